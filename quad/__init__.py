@@ -1,0 +1,1 @@
+"""Paired-judge A/B experiments on LLM conversations."""

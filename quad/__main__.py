@@ -1,0 +1,3 @@
+from quad.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""From scores to checks to a summary."""

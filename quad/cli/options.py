@@ -1,0 +1,45 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+Run = Annotated[Path, Argument(metavar="RUN", help="A run folder.")]
+Engine = Annotated[
+    str | None,
+    Option(
+        "--engine",
+        metavar="NAME",
+        help="ollama, embedded or openai. Default: Ollama if there is one, else embedded.",
+    ),
+]
+Host = Annotated[
+    str | None,
+    Option("--host", metavar="URL", help="The server. A remote one is used only if named here."),
+]
+Model = Annotated[str | None, Option("--model", metavar="NAME", help="The model for every role.")]
+JudgeModel = Annotated[
+    str | None, Option("--judge-model", metavar="NAME", help="The model for the judge alone.")
+]
+Context = Annotated[
+    int | None, Option("--context", metavar="TOKENS", help="The context window. Default: 8192.")
+]
+Offline = Annotated[bool, Option("--offline", help="Forbid downloads.")]
+Scheduler = Annotated[
+    str | None,
+    Option("--scheduler", metavar="ADDRESS", help="Spread the work over this Dask cluster."),
+]
+Out = Annotated[
+    Path | None,
+    Option("--out", metavar="DIR", help="The new run folder. Default: a new one under runs/."),
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Seed = Annotated[int, Option("--seed", help="The seed that every other seed comes from.")]
+BothOrders = Annotated[
+    bool, Option("--both-orders", help="Judge each pair in both orders, and average.")
+]
+Columns = Annotated[
+    list[str] | None,
+    Option("--column", metavar="OURS=THEIRS", help="Read quad's column OURS from yours."),
+]

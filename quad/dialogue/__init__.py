@@ -1,0 +1,1 @@
+"""The two speakers and the legs of a unit."""

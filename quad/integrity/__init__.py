@@ -1,0 +1,1 @@
+"""Audits of run folders and of free-text summaries."""

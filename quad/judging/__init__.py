@@ -1,0 +1,1 @@
+"""Blind batches, read-outs and retries."""

@@ -1,0 +1,1 @@
+"""What users write: topics, cards, experiments, rubrics and tables."""

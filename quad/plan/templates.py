@@ -1,0 +1,25 @@
+"""Prompt templates and the seeds of calls."""
+
+import hashlib
+import re
+from functools import lru_cache
+
+_FIELD = re.compile(r"\{(\w+)\}")
+
+
+@lru_cache(maxsize=256)
+def _parts(template: str) -> list[str]:
+    return _FIELD.split(template)
+
+
+def fill(template: str, /, **values: object) -> str:
+    """Replace each `{name}` in one pass, so that braces inside a value stay text."""
+    parts = _parts(template).copy()
+    parts[1::2] = [str(values[name]) if name in values else f"{{{name}}}" for name in parts[1::2]]
+    return "".join(parts)
+
+
+def seed_for(*place: object) -> int:
+    """A seed in 0..2^31-1 that depends only on a place in the plan."""
+    digest = hashlib.sha256("\x1f".join(map(str, place)).encode()).digest()
+    return int.from_bytes(digest[:4], "big") >> 1

@@ -1,0 +1,36 @@
+"""Asking again, from scratch, when a reply is unusable."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from quad.engines.protocol import Failure, Request
+from quad.plan.templates import seed_for
+from quad.records.calls import Call
+from quad.records.recorder import Task
+
+ATTEMPTS = 3
+RETRY_TEMPERATURE = 0.4
+
+Value = TypeVar("Value")
+
+
+def ask(
+    key: str, request: Request, read: Callable[[Any], Value | Failure], group: str = ""
+) -> Task[Value | Failure]:
+    """What `read` makes of the first usable reply, or the last failure.
+
+    A retry is the same prompt with a new seed and a temperature above 0; it holds no reply.
+    """
+    for attempt in range(ATTEMPTS):
+        if attempt:
+            request = replace(
+                request,
+                seed=seed_for(request.seed, "retry"),
+                temperature=max(request.temperature, RETRY_TEMPERATURE),
+            )
+        reply = yield Call(f"{key}/retry{attempt}" if attempt else key, request, group)
+        value = reply if isinstance(reply, Failure) else read(reply)
+        if not isinstance(value, Failure) or value.reason == "too_long":
+            break
+    return value

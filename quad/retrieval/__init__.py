@@ -1,0 +1,1 @@
+"""The two channels: topic knowledge and technique cards."""

@@ -1,0 +1,1 @@
+"""Tests of a judge or a rubric."""
