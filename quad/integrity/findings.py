@@ -1,0 +1,23 @@
+"""What an audit returns."""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class Finding(BaseModel):
+    """One fault. For a figure, `stated` is the number as printed: 42 for "42%"."""
+
+    model_config = ConfigDict(frozen=True)
+
+    kind: str
+    where: str
+    stated: int | float | str | None = None
+    expected: int | float | str | None = None
+    message: str
+
+
+class AuditReport(BaseModel):
+    """`checked` counts the claims that were really tested, faulty ones included."""
+
+    checked: int = 0
+    findings: list[Finding] = Field(default_factory=list)
+    notes: list[str] = Field(default_factory=list)
