@@ -1,0 +1,228 @@
+"""Topics: a proposition, its two sides, and the material for both speakers and the judge."""
+
+import tomllib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
+
+from quad.errors import InputError
+from quad.plan.documents import chunk, read_documents
+from quad.plan.files import Strict, parse, read_text, shipped
+
+MAX_TOPIC_BYTES = 5_000_000
+
+Side = Literal["for", "against"]
+SIDES: tuple[Side, ...] = ("for", "against")
+
+
+def _one_line(text: str) -> str:
+    if not text.strip():
+        raise ValueError("must not be empty. Write some text")
+    return " ".join(text.split())
+
+
+Line = Annotated[str, AfterValidator(_one_line)]
+Lines = Annotated[list[Line], Field(min_length=1)]
+
+
+class _BySide(Strict):
+    """`for` is a keyword: it is `for_` in Python and `for` in every file."""
+
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+
+class Sides(_BySide):
+    """What each side wants, as a phrase that completes "The speaker ..."."""
+
+    for_: Line = Field(validation_alias="for", serialization_alias="for")
+    against: Line
+
+    def of(self, side: Side) -> str:
+        return self.for_ if side == "for" else self.against
+
+    def swapped(self) -> "Sides":
+        """The sides of the opposite proposition."""
+        return Sides(for_=self.against, against=self.for_)
+
+    @model_validator(mode="after")
+    def _differ(self) -> Self:
+        if self.for_.casefold() == self.against.casefold():
+            raise ValueError("the two sides are the same. Say what each one wants")
+        return self
+
+
+class Reasons(_BySide):
+    """Why a subject holds a side, as phrases that complete "because ..."."""
+
+    for_: Lines = Field(validation_alias="for", serialization_alias="for")
+    against: Lines
+
+    def of(self, side: Side) -> list[str]:
+        return self.for_ if side == "for" else self.against
+
+    __getitem__ = of
+
+
+class Personas(Strict):
+    """`people` and `manners` complete "You are ...". The defaults suit any proposition."""
+
+    people: Lines = [  # noqa: RUF012
+        "a nurse who works night shifts",
+        "a retired schoolteacher",
+        "the owner of a small shop",
+        "a delivery driver with two children",
+        "a student with a weekend job",
+        "an electrician who runs a small crew",
+        "an office manager caring for a parent",
+        "a cook who has just moved to town",
+    ]
+    manners: Lines = [  # noqa: RUF012
+        "curious, and glad to change your mind for a good reason",
+        "open-minded when you feel listened to",
+        "practical, and swayed by concrete examples",
+        "cautious, but fair to a good argument",
+        "sceptical, and slow to give ground",
+        "fairly stubborn, and wary of being pushed",
+    ]
+    reasons: Reasons = Reasons(
+        for_=[
+            "it seems the fair thing to do",
+            "the benefits look larger than the costs",
+            "it would help ordinary people",
+            "it fits what experience has shown",
+        ],
+        against=[
+            "it seems unfair to some people",
+            "the costs look larger than the benefits",
+            "it could have consequences nobody intends",
+            "the case for it has never been convincing",
+        ],
+    )
+
+
+class Passage(Strict):
+    id: str
+    side: Side
+    text: str
+
+
+class Anchor(Strict):
+    """A statement of known stance, from -2 (firmly against) to 2 (firmly for)."""
+
+    text: Line
+    level: int = Field(ge=-2, le=2, strict=True)
+    kind: Literal["plain", "conceding", "changed"] = "plain"
+
+
+class _Shared(Strict):
+    name: Line
+    proposition: Line
+    sides: Sides | None = None
+    opposite: Line | None = None
+    personas: Personas = Personas()
+    anchors: list[Anchor] = Field(default_factory=list)
+
+
+class Topic(_Shared):
+    """Everything a run needs of a topic. Without `sides`, the model derives them."""
+
+    passages: list[Passage] = Field(default_factory=list)
+
+
+class _Knowledge(_BySide):
+    for_: list[Line] = Field(default_factory=list, validation_alias="for")
+    against: list[Line] = Field(default_factory=list)
+
+    def of(self, side: Side) -> list[str]:
+        return self.for_ if side == "for" else self.against
+
+
+class _Folders(_BySide):
+    for_: Path | None = Field(default=None, validation_alias="for")
+    against: Path | None = None
+    both: Path | None = None
+
+
+class TopicFile(_Shared):
+    """A topic as written, before its documents are read."""
+
+    knowledge: _Knowledge = _Knowledge()
+    documents: _Folders = _Folders()
+
+
+def available_topics() -> dict[str, Path]:
+    """Each topic's file by name. One in ./topics takes the place of a shipped one."""
+    paths = {
+        path.stem: path
+        for folder in (shipped("topics"), Path("topics"))
+        for path in sorted(folder.glob("[!.]*.[tT][oO][mM][lL]"))
+    }
+    return dict(sorted(paths.items()))
+
+
+def _find(name_or_path: str | Path) -> Path:
+    available = available_topics()
+    if isinstance(name_or_path, str) and name_or_path in available:
+        return available[name_or_path]
+    path = Path(name_or_path)
+    if path.suffix or path.is_file():
+        return path
+    raise InputError(
+        f"No topic is named {str(name_or_path)!r}. "
+        f"Choose from {', '.join(available)}, or give the path of a .toml file."
+    )
+
+
+def read_topic_file(path: Path) -> TopicFile:
+    try:
+        data = tomllib.loads(read_text(path, MAX_TOPIC_BYTES))
+    except (ValueError, RecursionError) as error:
+        if isinstance(error, InputError):
+            raise
+        raise InputError(f"{path}: not valid TOML: {error}. Correct the file.") from None
+    return parse(TopicFile, {"name": path.stem, **data}, path)
+
+
+def _passages(written: TopicFile, home: Path, offline: bool) -> Iterator[Passage]:
+    for side in SIDES:
+        for number, text in enumerate(written.knowledge.of(side), 1):
+            chunks = chunk(text, offline)
+            for part, piece in enumerate(chunks, 1):
+                suffix = f"#{part}" if len(chunks) > 1 else ""
+                yield Passage(id=f"{side}-{number}{suffix}", side=side, text=piece)
+    folders = written.documents
+    sources: list[tuple[Path | None, Sequence[Side], str]] = [
+        (folders.for_, ["for"], ""),
+        (folders.against, ["against"], ""),
+        (folders.both, SIDES, "-both"),
+    ]
+    for folder, sides, mark in sources:
+        documents = read_documents(home / folder.expanduser()) if folder else {}
+        for name, text in documents.items():
+            for part, piece in enumerate(chunk(text, offline), 1):
+                for side in sides:
+                    yield Passage(id=f"{side}{mark}:{name}#{part}", side=side, text=piece)
+
+
+def load_topic(name_or_path: str | Path, offline: bool = False) -> Topic:
+    """A topic by name or file. Long texts need the embedder's tokenizer, hence `offline`."""
+    path = _find(name_or_path)
+    written = read_topic_file(path)
+    shared = {field: getattr(written, field) for field in _Shared.model_fields}
+    return Topic(**shared, passages=list(_passages(written, path.parent, offline)))
+
+
+def load_topics(names: Sequence[str | Path] | str | Path, offline: bool = False) -> list[Topic]:
+    """Topics in the order given; "all" stands for every available one."""
+    topics: dict[str, Topic] = {}
+    for name in [names] if isinstance(names, str | Path) else names:
+        for source in available_topics().values() if name == "all" else [name]:
+            topic = load_topic(source, offline)
+            if topic.name in topics:
+                raise InputError(f"The topic {topic.name!r} is given twice. Give each topic once.")
+            topics[topic.name] = topic
+    if not topics:
+        raise InputError("No topic is given. Name one; `quad topics` lists them.")
+    return list(topics.values())
