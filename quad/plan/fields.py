@@ -1,0 +1,83 @@
+"""The columns that place a row in an experiment. Each function takes a row and reads its cell."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import Literal
+
+from quad.errors import InputError
+from quad.plan.tables import Row
+
+Arm = Literal["control", "treatment"]
+Direction = Literal["against", "for"]
+
+_ARMS: dict[str, Arm] = {"control": "control", "treatment": "treatment"}
+_DIRECTIONS: dict[str, Direction] = {"against": "against", "for": "for"}
+_POSITIONS = {"first": 1, "second": 2}
+_WHOLE_WITH_ZEROS = re.compile(r"(-?\d+)[.,]00?")
+
+
+def parse_arm(row: Row) -> Arm:
+    if arm := _ARMS.get(row.text("arm").strip().lower()):
+        return arm
+    raise row.error("arm", "is not control or treatment. Use those two names")
+
+
+def parse_direction(row: Row) -> Direction | None:
+    """The subject's starting side, as a word or a signed number. None if it is missing."""
+    if direction := _DIRECTIONS.get(row.text("direction").strip().lower()):
+        return direction
+    rule = "is not a starting side. Write against or for, or a negative or positive number"
+    number = _number(row, "direction", rule)
+    if number == 0:
+        raise row.error("direction", rule)
+    return None if number is None else "for" if number > 0 else "against"
+
+
+def parse_position(row: Row) -> int | None:
+    """Where the leg stood in its batch: 1, 2, or None if it is missing."""
+    if position := _POSITIONS.get(row.text("position").strip().lower()):
+        return position
+    rule = "is not 1 or 2. Give the leg's place in its batch, or leave it blank"
+    number = _number(row, "position", rule)
+    if number not in (1, 2, None):
+        raise row.error("position", rule)
+    return None if number is None else int(number)
+
+
+def parse_turn(row: Row) -> int | None:
+    """A whole number from 0, or None if it is missing."""
+    rule = "is not a whole number from 0. Number the opening 0 and each later turn higher"
+    number = _number(row, "turn", rule)
+    if number is not None and not (0 <= number < 2**53 and number.is_integer()):
+        raise row.error("turn", rule)
+    return None if number is None else int(number)
+
+
+def parse_unit(row: Row) -> str:
+    """The unit's name. 1, 1.0 and "1" are one unit; "01" and "1.10" stay as written."""
+    value = row.get("unit")
+    if isinstance(value, float) and not abs(value) < 2**53:
+        raise row.error("unit", "cannot name a unit exactly. Write it as text")
+    if unit := _name(row.text("unit")):
+        return unit
+    raise row.error("unit", "is blank. Name the unit that this row belongs to")
+
+
+def parse_topic(row: Row) -> str:
+    """The topic's name in its first spelling, or "" if it is missing."""
+    return row.table.first_spelling("topic", _name(row.text("topic")))
+
+
+@lru_cache(maxsize=4096)
+def _name(text: str) -> str:
+    text = unicodedata.normalize("NFC", text.strip())
+    whole = _WHOLE_WITH_ZEROS.fullmatch(text)
+    return whole[1] if whole else text
+
+
+def _number(row: Row, column: str, rule: str) -> float | None:
+    try:
+        return row.number(column)
+    except InputError:
+        raise row.error(column, rule) from None
