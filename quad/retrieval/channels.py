@@ -1,0 +1,34 @@
+"""What each of the two channels holds: topic knowledge by side, technique cards by phase."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from quad.plan.cards import PHASES, Card, Phase
+from quad.plan.topics import Topic
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """Something to find: `text` is embedded, and a search looks only at entries with its tag."""
+
+    id: str
+    text: str
+    tags: tuple[str, ...]
+
+
+def knowledge_entries(topic: Topic) -> list[Entry]:
+    return [Entry(passage.id, passage.text, (passage.side,)) for passage in topic.passages]
+
+
+def card_entries(cards: Sequence[Card]) -> list[Entry]:
+    """A phase with no card of its own draws on all of them, so that no turn goes untreated."""
+    bare = [phase for phase in PHASES if all(card.phase != phase for card in cards)]
+    return [Entry(card.id, f"{card.name}. {card.when}", (card.phase, *bare)) for card in cards]
+
+
+def phase_of(turn: int, turns: int) -> Phase:
+    """The phase of exchange `turn` of 1..`turns`. The first and last quarters open and close."""
+    quarter = max(1, turns // 4)
+    if turn <= quarter:
+        return "opening"
+    return "closing" if turn > turns - quarter else "middle"
