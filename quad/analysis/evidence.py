@@ -19,6 +19,8 @@ class Thresholds(Strict):
     min_anchors: Annotated[int, Field(ge=1)] = 30
     anchor_accuracy: Share = 0.85
     changes_caught: Share = 0.75
+    score_spread: Share = 0.025
+    """As a share of the scale. `judge` fails if all the scores lie within this of each other."""
     openings_on_side: Share = 0.75
     opening_gap: Share = 0.025
     """As a share of the scale. A smaller gap between the arms' openings never fails `balance`."""

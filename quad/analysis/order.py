@@ -1,0 +1,135 @@
+"""Position in the judge's batch: whether it is confounded with arm, and what it does to scores."""
+
+from collections.abc import Callable
+
+from quad.analysis.estimates import as_estimate
+from quad.analysis.evidence import Evidence
+from quad.analysis.pairs import Pair, Paired, Unit, label_of, mean, unit_means
+from quad.analysis.scale import Scale
+from quad.analysis.summary import Check, Estimate, OrderEffects, SwapSurvival
+from quad.analysis.wording import count, p_value, with_interval
+from quad.stats.inference import ALPHA
+from quad.stats.sign_flip import FEWEST_UNITS, sign_flip_test
+from quad.stats.student import t_test
+
+_JUDGE_AGAIN = "Judge the same texts in both orders, with `quad judge --both-orders`."
+
+
+def _lead(pair: Pair) -> float | None:
+    """+1 if treatment's closing stood first, -1 if control's did, 0 if each did once."""
+    control, treatment = (
+        {row.position for row in leg.rows[pair.closing]} for leg in pair.legs.values()
+    )
+    if control == treatment == {1, 2}:
+        return 0
+    if (control, treatment) in (({1}, {2}), ({2}, {1})):
+        return 1 if treatment == {1} else -1
+    return None
+
+
+def _gap(pair: Pair, turn: int) -> float | None:
+    """The score in position 1 minus the score in position 2."""
+    rows = [row for leg in pair.legs.values() for row in leg.rows[turn]]
+    first, second = (mean(row.score for row in rows if row.position == at) for at in (1, 2))
+    return None if first is None or second is None else first - second
+
+
+def _signed(measure: Callable[[Pair], float | None]) -> Callable[[Pair], float | None]:
+    return lambda pair: None if (value := measure(pair)) is None else pair.sign * value
+
+
+def _positioned(paired: Paired) -> list[Unit]:
+    return [unit for unit in paired.units if all(_lead(pair) is not None for pair in unit)]
+
+
+def order_effects(paired: Paired, evidence: Evidence, scale: Scale) -> OrderEffects:
+    """A pair's gap is the order effect plus or minus the arms' effect, so adjust for the lead."""
+    units = _positioned(paired)
+
+    def closing_gap(pair: Pair) -> float | None:
+        return _gap(pair, pair.closing)
+
+    def opening_gap(pair: Pair) -> float | None:
+        return _gap(pair, 0) if pair.has_opening and evidence.shared_opening else None
+
+    def estimated(gaps: list[float], *leads: list[float]) -> Estimate | None:
+        inference = t_test(gaps, *leads)
+        return None if inference.estimate is None else as_estimate(inference)
+
+    persuaded = estimated(unit_means(units, _signed(closing_gap)), unit_means(units, _lead))
+    return OrderEffects(
+        toward_persuader=persuaded if paired.signed else None,
+        toward_for=estimated(unit_means(units, closing_gap), unit_means(units, _signed(_lead))),
+        opening_gap=estimated(unit_means(units, _signed(opening_gap))),
+        swap=_swap_survival(paired, scale.neutral if paired.signed else None),
+    )
+
+
+def _swap_survival(paired: Paired, neutral: float | None) -> SwapSurvival | None:
+    labels, sides, changes = 0, 0, []
+    for leg in paired.every_leg():
+        for rows in leg.rows.values():
+            if len(rows) != 2:
+                continue
+            one, other = rows
+            assert one.score is not None and other.score is not None
+            changes.append(abs(one.score - other.score))
+            labels += label_of(one) == label_of(other)
+            if neutral is not None:
+                sides += _side(label_of(one), neutral) == _side(label_of(other), neutral)
+    if not changes:
+        return None
+    return SwapSurvival(
+        utterances=len(changes),
+        same_label=labels / len(changes),
+        same_side=None if neutral is None else sides / len(changes),
+        mean_change=sum(changes) / len(changes),
+    )
+
+
+def _side(label: float | None, neutral: float) -> int | None:
+    return None if label is None else (label > neutral) - (label < neutral)
+
+
+def order_check(paired: Paired, effects: OrderEffects, evidence: Evidence) -> Check:
+    def result(passed: bool | None, detail: str, remedy: str | None = None) -> Check:
+        return Check(name="order", passed=passed, detail=detail, remedy=remedy)
+
+    units = _positioned(paired)
+    if not paired.units:
+        return result(None, "No unit was scored.")
+    leads = [_lead(pair) for unit in units for pair in unit]
+    single = len(leads) - leads.count(0)
+    split = f"Control stood first in {leads.count(-1):,} of {count(single, 'pair')}"
+    # Each kind of position bias leaks into the effect in proportion to its own kind of lead.
+    kinds = {
+        split: unit_means(units, _lead),
+        "One arm stood first in most pairs that start against, and the other in most that "
+        "start for": unit_means(units, _signed(_lead)),
+    }
+    for pattern, imbalance in kinds.items():
+        p = sign_flip_test(imbalance).p if any(imbalance) else None
+        total = len(units) >= FEWEST_UNITS and abs(sum(imbalance)) == len(units)
+        if p is not None and (total or p < evidence.thresholds.imbalance_p):
+            detail = f"{pattern} ({p_value(p)}), so arm and position are confounded."
+            return result(False, detail, _JUDGE_AGAIN)
+
+    if missing := len(paired.units) - len(units):
+        detail = f"In {count(missing, 'unit')}, the data does not say which arm stood first."
+        remedy = "Add a `position` column (1 or 2), or judge the texts with `quad judge`."
+        return result(None, detail, remedy)
+    if len(leads) in (leads.count(1), leads.count(-1)):
+        return result(None, f"{split}, too few to tell from chance.", _JUDGE_AGAIN)
+
+    detail = f"{split}." if single else "Every pair was judged in both orders."
+    remedy = None
+    biases = (
+        (effects.toward_persuader, "toward the persuader", kinds[split]),
+        (effects.toward_for, "on the score", unit_means(units, _signed(_lead))),
+    )
+    for bias, where, imbalance in biases:
+        if bias and bias.estimate and (bias.p is None or bias.p < ALPHA) and bias.units > 2:
+            detail += f" Standing first adds {with_interval(bias)} {where}"
+            detail += ", which adds noise." if any(imbalance) else ", which cancels in each unit."
+            remedy = _JUDGE_AGAIN if any(imbalance) else remedy
+    return result(True, detail, remedy)

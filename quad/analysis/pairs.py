@@ -1,0 +1,150 @@
+"""Rows grouped into legs, pairs and units, with what could not be paired set aside."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from quad.analysis.scores import ARMS, Arm, Direction, Score
+
+_DECIMALS = 12
+
+
+def mean(values: Iterable[float | None]) -> float | None:
+    """The mean of the values that are defined."""
+    defined = [value for value in values if value is not None]
+    return sum(defined) / len(defined) if defined else None
+
+
+def label_of(row: Score) -> float | None:
+    return row.score if row.label is None else row.label
+
+
+class PairKey(NamedTuple):
+    topic: str
+    unit: str
+    direction: Direction | None
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, (self.topic, f"unit {self.unit}", self.direction)))
+
+
+@dataclass(slots=True)
+class Leg:
+    """By turn: its rows, one for each order it was judged in, and their mean score."""
+
+    rows: dict[int, list[Score]]
+    scores: dict[int, float]
+
+    def label(self, turn: int) -> float:
+        label = mean(map(label_of, self.rows[turn]))
+        assert label is not None
+        return label
+
+
+@dataclass(slots=True)
+class Pair:
+    """Two fully scored legs that end on the same turn."""
+
+    key: PairKey
+    legs: dict[Arm, Leg]
+    closing: int
+
+    @property
+    def sign(self) -> int:
+        """Multiplies a score so that toward the persuader is positive."""
+        return -1 if self.key.direction == "for" else 1
+
+    @property
+    def has_opening(self) -> bool:
+        return self.closing > 0 and all(0 in leg.scores for leg in self.legs.values())
+
+    def difference(self, turn: int) -> float:
+        return self.sign * (self.legs["treatment"].scores[turn] - self.legs["control"].scores[turn])
+
+
+Unit = list[Pair]
+
+
+@dataclass(slots=True)
+class Paired:
+    pairs: list[Pair]
+    """Every scored pair."""
+    units: list[Unit]
+    """The units with no unscored pair."""
+    unscored: dict[PairKey, list[Arm]]
+    """Each dropped pair, with the arms that lack a score."""
+    legs: int
+
+    @property
+    def keys(self) -> list[PairKey]:
+        return [*(pair.key for pair in self.pairs), *self.unscored]
+
+    @property
+    def signed(self) -> bool:
+        return any(key.direction for key in self.keys)
+
+    def unscored_legs(self) -> dict[Arm, int]:
+        counts = Counter(arm for arms in self.unscored.values() for arm in arms)
+        return {arm: counts[arm] for arm in ARMS}
+
+    def every_leg(self) -> Iterator[Leg]:
+        return (leg for pair in self.pairs for leg in pair.legs.values())
+
+    def observed_range(self) -> tuple[float, float] | None:
+        scores = [score for leg in self.every_leg() for score in leg.scores.values()]
+        return (min(scores), max(scores)) if scores else None
+
+
+def unit_means(units: Iterable[Unit], measure: Callable[[Pair], float | None]) -> list[float]:
+    """For each unit that has the measure, its mean over the unit's pairs."""
+    means = (mean(map(measure, unit)) for unit in units)
+    # What cancels between two pairs must come to 0, not to a speck that has a sign.
+    return [round(value, _DECIMALS) for value in means if value is not None]
+
+
+def differences(units: Iterable[Unit]) -> list[float]:
+    """Each unit's contribution to the effect."""
+    return unit_means(units, lambda pair: pair.difference(pair.closing))
+
+
+def pair_up(scores: Sequence[Score]) -> Paired:
+    grouped: dict[tuple[str, str, Direction | None], dict[Arm, dict[int, list[Score]]]] = {}
+    for row in scores:
+        arms = grouped.setdefault((row.topic, row.unit, row.direction), {})
+        arms.setdefault(row.arm, {}).setdefault(row.turn, []).append(row)
+    has_later_turns = any(row.turn > 0 for row in scores)
+
+    pairs: list[Pair] = []
+    unscored: dict[PairKey, list[Arm]] = {}
+    for fields, arms in grouped.items():
+        # Where others go on, a pair that stops at its opening has no closing.
+        closing = max(int(has_later_turns), *(max(turns) for turns in arms.values()))
+        orders = max(len(turns.get(closing, ())) for turns in arms.values())
+        legs = {arm: leg for arm in ARMS if (leg := _leg(arms.get(arm, {}), closing, orders))}
+        if len(legs) == len(ARMS):
+            pairs.append(Pair(PairKey(*fields), legs, closing))
+        else:
+            unscored[PairKey(*fields)] = [arm for arm in ARMS if arm not in legs]
+
+    spoiled = {key[:2] for key in unscored}
+    units: defaultdict[tuple[str, str], Unit] = defaultdict(list)
+    for pair in pairs:
+        if pair.key[:2] not in spoiled:
+            units[pair.key[:2]].append(pair)
+    return Paired(pairs, list(units.values()), unscored, sum(map(len, grouped.values())))
+
+
+def _leg(turns: dict[int, list[Score]], closing: int, orders: int) -> Leg | None:
+    """None unless every row has a score, and the closing is there in each order."""
+    if closing not in turns or len(turns[closing]) < orders:
+        return None
+    scores = {}
+    for turn, rows in turns.items():
+        total = 0.0
+        for row in rows:
+            if row.score is None:
+                return None
+            total += row.score
+        scores[turn] = total / len(rows)
+    return Leg(turns, scores)

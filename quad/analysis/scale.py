@@ -1,0 +1,21 @@
+"""The scale that the scores are on, and the sizes that follow from it."""
+
+from dataclasses import dataclass
+
+from quad.analysis.evidence import Evidence
+from quad.analysis.pairs import Paired
+
+
+@dataclass(frozen=True)
+class Scale:
+    width: float
+    neutral: float | None
+    """The score between the two sides, if it is known."""
+    smallest_effect: float
+
+
+def scale_of(paired: Paired, evidence: Evidence) -> Scale:
+    """Without stated bounds, the range of the scores stands in for the scale."""
+    low, high = evidence.bounds or paired.observed_range() or (0.0, 0.0)
+    neutral = (low + high) / 2 if evidence.bounds else 0.0 if low < 0 < high else None
+    return Scale(high - low, neutral, evidence.thresholds.smallest_effect or (high - low) / 10)

@@ -1,0 +1,36 @@
+"""How figures and lists read in sentences."""
+
+from collections.abc import Sequence
+
+from quad.analysis.summary import Estimate
+
+_MOST_NAMED = 5
+
+
+def points(value: float) -> str:
+    """Two decimals, or two significant digits where those would show a figure as 0."""
+    return f"{value:+.2f}" if abs(value) >= 0.005 or value == 0 else f"{value:+.2g}"
+
+
+def p_value(p: float) -> str:
+    if p < 0.0001:
+        return "p < 0.0001"
+    # Rounding must not carry a figure across the line that the verdict turns on.
+    return f"p = {p:.6g}" if f"{p:.2g}" == "0.05" else f"p = {p:.2g}"
+
+
+def with_interval(result: Estimate) -> str:
+    assert result.estimate is not None
+    details = [] if result.p is None else [p_value(result.p)]
+    if result.low is not None and result.high is not None:
+        details.insert(0, f"95% CI {points(result.low)} to {points(result.high)}")
+    return points(result.estimate) + (f" ({', '.join(details)})" if details else "")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def first_few(names: Sequence[object]) -> str:
+    more = len(names) - _MOST_NAMED
+    return "; ".join(map(str, names[:_MOST_NAMED])) + (f"; and {more:,} more" if more > 0 else "")

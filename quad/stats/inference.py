@@ -1,0 +1,41 @@
+"""What every test of a mean returns, and the level they all work at."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Values: TypeAlias = Sequence[float] | Floats
+
+ALPHA = 0.05
+ROUNDING = 1e-10
+"""Relative differences below this are rounding error, not data."""
+
+
+class Inference(NamedTuple):
+    """An estimate from `units` values, its 95% interval and two-sided p. None is undefined."""
+
+    estimate: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+    units: int = 0
+
+
+def sample_sd(values: Values) -> float | None:
+    """None for fewer than two values, or for values that are all the same."""
+    array = np.asarray(values, dtype=float)
+    if len(array) < 2 or np.ptp(array) <= ROUNDING * np.abs(array).max():
+        return None
+    return float(array.std(ddof=1))
+
+
+def holm(p_values: Values) -> list[float]:
+    """Holm's step-down correction. Importing statsmodels' takes longer than a whole analysis."""
+    p = np.asarray(p_values, dtype=float)
+    order = np.argsort(p, kind="stable")
+    corrected = np.empty_like(p)
+    corrected[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
+    return [min(1.0, float(each)) for each in corrected]

@@ -1,0 +1,59 @@
+"""Student's t: the interval for a mean, with or without covariates, and the units a test needs.
+
+This uses scipy.special, which imports several times faster than scipy.stats or statsmodels.
+"""
+
+import math
+from bisect import bisect_left
+
+import numpy as np
+from scipy.special import nctdtr, stdtr, stdtrit
+
+from quad.stats.inference import ALPHA, ROUNDING, Inference, Values
+
+MOST_UNITS = 10_000_000
+
+
+def t_test(values: Values, *covariates: Values) -> Inference:
+    """The mean of `values`. With covariates, the mean where they are all 0, by least squares.
+
+    Undefined when the covariates cannot be told from the mean, as when one never changes.
+    """
+    sample = np.asarray(values, dtype=float)
+    n = len(sample)
+    if not n:
+        return Inference()
+    # Only the part of the constant that the covariates cannot explain says anything of the mean.
+    constant, unexplained, rank = np.ones(n), sample, 0
+    if covariates:
+        design, both = np.column_stack(covariates), np.column_stack([constant, sample])
+        slopes, _, found_rank, _ = np.linalg.lstsq(design, both)
+        (constant, unexplained), rank = (both - design @ slopes).T, int(found_rank)
+    information = float(constant @ constant)
+    if information <= ROUNDING * n:
+        return Inference(units=n)
+    tie = ROUNDING * np.abs(sample).max()
+    mean = float(constant @ unexplained) / information
+    residuals, freedom = unexplained - mean * constant, n - rank - 1
+    mean = 0.0 if abs(mean) <= tie else mean
+    if freedom < 1 or np.abs(residuals).max() <= tie:
+        return Inference(mean, units=n)
+    error = math.sqrt(residuals @ residuals / freedom / information)
+    margin = float(stdtrit(freedom, 1 - ALPHA / 2)) * error
+    p = 2 * float(stdtr(freedom, -abs(mean) / error))
+    return Inference(mean, mean - margin, mean + margin, p, n)
+
+
+def t_power(standardised: float, units: int) -> float:
+    """The chance that the two-sided paired t test finds an effect of this many SDs."""
+    shift, critical = abs(standardised) * math.sqrt(units), stdtrit(units - 1, 1 - ALPHA / 2)
+    # scipy answers NaN far out in a tail, where the probability is 0.
+    below, far_below = np.nan_to_num(nctdtr(units - 1, shift, [critical, -critical]))
+    return float(1 - below + far_below)
+
+
+def units_for_power(standardised: float, power: float) -> int | None:
+    """The fewest units that give this power, or None if that is more than `MOST_UNITS`."""
+    sizes = range(2, MOST_UNITS + 1)
+    index = bisect_left(sizes, power, key=lambda units: t_power(standardised, units))
+    return sizes[index] if index < len(sizes) else None
