@@ -1,0 +1,102 @@
+"""Turning a server's completions into the protocol's replies."""
+
+import random
+from dataclasses import replace
+
+from quad.engines.protocol import Choices, Choose, Generate, Question, Text
+from quad.engines.server.completion import Ask, Complete, Completion
+from quad.engines.server.connection import UnusableError
+from quad.engines.server.labels import Labels, constraint, steps_of, weigh, written_label
+
+# For a model that reasons although it was told not to.
+REASONING_TOKENS = 1024
+# Labels that share a first token are told apart by a second request, above this probability.
+WORTH_A_REQUEST = 0.01
+
+
+def generate(request: Generate, complete: Complete) -> Text:
+    reply = complete(
+        Ask(
+            request.model,
+            request.messages,
+            request.max_tokens,
+            request.temperature,
+            request.seed,
+            request.stop,
+        )
+    )
+    text = reply.answer
+    if reply.cut and not text.strip():
+        raise UnusableError("the token cap ran out before the answer; the model may be reasoning")
+    end = min((text.index(stop) for stop in request.stop if stop in text), default=None)
+    cut = reply.cut and end is None
+    return Text(text[:end], reply.tokens, reply.prompt_tokens, cut, reply.prefilled)
+
+
+def choose(request: Choose, complete: Complete) -> Choices:
+    """One request a question, in order, so that the server keeps their shared start cached."""
+    reader = _Reader(request, complete)
+    readings = [reader.read(question, question.labels) for question in request.questions]
+    counts = [each.prefilled for each in reader.completions if each.prefilled is not None]
+    prefilled = sum(counts) if len(counts) == len(reader.completions) else None
+    prompt_tokens = sum(each.prompt_tokens for each in reader.completions)
+    weighed = [shares for _, shares in readings if shares is not None]
+    if len(weighed) < len(readings):
+        picks = [label for label, _ in readings]
+        certain = [
+            {label: float(label == pick) for label in question.labels}
+            for question, pick in zip(request.questions, picks, strict=True)
+        ]
+        return Choices(picks, certain, "label", prompt_tokens, prefilled)
+    draws = random.Random(request.seed)
+    picks = [_pick(shares, request.temperature, draws) for shares in weighed]
+    return Choices(picks, weighed, "probabilities", prompt_tokens, prefilled)
+
+
+def _pick(shares: dict[str, float], temperature: float, draws: random.Random) -> str:
+    likeliest = max(shares, key=shares.__getitem__)
+    if temperature <= 0:
+        return likeliest
+    weights = [(share / shares[likeliest]) ** (1 / temperature) for share in shares.values()]
+    return draws.choices(list(shares), weights)[0]
+
+
+class _Reader:
+    def __init__(self, request: Choose, complete: Complete) -> None:
+        self._request = request
+        self._complete = complete
+        self._spare_tokens = 0
+        self.completions: list[Completion] = []
+
+    def read(self, question: Question, labels: Labels) -> tuple[str, dict[str, float] | None]:
+        """The label written, and every label's probability if the server gave any."""
+        written, reply = self._ask(question, labels)
+        weights = weigh(steps_of(reply.answer, reply.steps), labels)
+        total = sum(weights.values())
+        if not total:
+            return written, None
+        shares = dict.fromkeys(labels, 0.0)
+        for group, weight in weights.items():
+            split = {label: weights.get((label,), 0.0) for label in group}
+            if 1 < len(group) < len(labels) and weight / total > WORTH_A_REQUEST:
+                split = self.read(question, group)[1] or split
+            whole = sum(split.values())
+            for label in group:
+                shares[label] += (
+                    weight / total * (split[label] / whole if whole else 1 / len(group))
+                )
+        return written, shares
+
+    def _ask(self, question: Question, labels: Labels) -> tuple[str, Completion]:
+        request = self._request
+        schema, tokens = constraint(labels)
+        prompt = request.prompt(question)
+        ask = Ask(request.model, prompt, tokens, request.temperature, request.seed, schema=schema)
+        while True:
+            reply = self._complete(replace(ask, max_tokens=tokens + self._spare_tokens))
+            self.completions.append(reply)
+            if (label := written_label(reply.answer, labels, reply.cut)) is not None:
+                return label, reply
+            if self._spare_tokens or not reply.cut:
+                raise UnusableError(f"the reply {reply.text[-80:]!r} is none of the labels")
+            self._spare_tokens = REASONING_TOKENS
