@@ -14,7 +14,13 @@ from quad.engines.ollama.pull import pull
 from quad.engines.ollama.slots import count_slots
 from quad.engines.protocol import TOP_K, TOP_P, ModelInfo, Reply, Request
 from quad.engines.server.completion import TOP_LOGPROBS, Ask, Completion, read_steps
-from quad.engines.server.connection import Connection, Json, RefusedError, UnusableError
+from quad.engines.server.connection import (
+    Connection,
+    Json,
+    RefusedError,
+    UnusableError,
+    well_formed,
+)
 from quad.engines.server.control import defuse
 from quad.engines.server.dispatch import answer_all
 from quad.engines.settings import EngineSettings
@@ -156,10 +162,7 @@ class OllamaEngine:
 
     def _confirm(self, model: str) -> None:
         if self._entry(model).get("digest") != self._models[model].info.digest:
-            raise EngineError(
-                f"The model {model} at {self.connection} changed during the run. "
-                "Put the earlier one back, or start a new run."
-            )
+            raise self.connection.model_changed(model)
 
     def _complete(self, ask: Ask) -> Completion:
         model = self._models[ask.model]
@@ -167,17 +170,15 @@ class OllamaEngine:
         if reply.get("done") is not True or reply.get("done_reason") not in ("stop", "length"):
             ending = reply.get("done_reason") or "done: false"
             raise UnusableError(f"the server gave up on the reply ({ending})")
-        try:
+        with well_formed():
             completion = Completion(
-                text="" + reply["message"]["content"],
+                text=str(reply["message"]["content"] or ""),
                 cut=reply["done_reason"] == "length",
                 tokens=int(reply.get("eval_count", 0)),
                 prompt_tokens=int(reply.get("prompt_eval_count", 0)),
                 prefilled=None,
                 steps=read_steps(reply.get("logprobs")),
             )
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
-            raise UnusableError(f"the reply is malformed ({error!r})") from error
         completion.check_fit(ask, model.info.context)
         return completion
 

@@ -10,7 +10,7 @@ from quad.engines.ollama.private import PrivateServer
 from quad.engines.server.address import is_loopback, parse_address, shown
 from quad.engines.server.connection import Connection
 from quad.engines.settings import EngineSettings
-from quad.errors import InputError, SetupError
+from quad.errors import InputError
 from quad.progress import Progress
 
 PORT = 11434
@@ -22,9 +22,7 @@ def find_ollama(settings: EngineSettings, progress: Progress) -> OllamaEngine | 
         url = parse_address(settings.host, PORT)
         root = url.copy_with(path=url.path.rstrip("/").removesuffix("/v1").removesuffix("/api"))
         connection = Connection(root, named=True)
-        if not connection.listens():
-            connection.close()
-            raise SetupError(f"Nothing answers at {connection}. Start the server, or fix --host.")
+        connection.require_listener()
         return OllamaEngine(connection, settings, progress)
     connection = Connection(local_address(progress), named=False)
     if connection.listens():

@@ -4,12 +4,14 @@ import json
 import math
 import os
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import httpx
 
 from quad.engines.server.address import shown
-from quad.errors import EngineError, InputError
+from quad.errors import EngineError, InputError, SetupError
 
 Json = dict[str, Any]
 
@@ -65,6 +67,9 @@ class Connection:
         self._timeout = _chosen_timeout()
         self._client = httpx.Client(base_url=url, headers=self.headers, **self.transport)
         self._closed = threading.Event()
+        # llama-server's slots may share one window. Once they overflow it, requests take turns.
+        self.crowded = False
+        self._turn = threading.Lock()
 
     def __str__(self) -> str:
         return shown(self.url)
@@ -85,6 +90,17 @@ class Connection:
             return not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
         return True
 
+    def require_listener(self) -> None:
+        if not self.listens():
+            self.close()
+            raise SetupError(f"Nothing answers at {self}. Start the server, or correct --host.")
+
+    def model_changed(self, model: str) -> EngineError:
+        return EngineError(
+            f"The model {model} at {self} changed during the run. "
+            "Put the earlier one back, or start a new run."
+        )
+
     def optional(self, path: str, body: Json | None = None) -> Json:
         """The reply of an endpoint that only some servers have; empty where it is missing."""
         try:
@@ -101,13 +117,7 @@ class Connection:
             if timeouts == MAX_TIMEOUTS or self._closed.wait(pause):
                 break
             try:
-                response = self._client.request(
-                    "GET" if body is None else "POST",
-                    path,
-                    content=None if body is None else json.dumps(body),
-                    headers={"content-type": "application/json"},
-                    timeout=httpx.Timeout(seconds, connect=CONNECT_SECONDS),
-                )
+                response = self._send(path, body, httpx.Timeout(seconds, connect=CONNECT_SECONDS))
             except (httpx.ReadTimeout, httpx.WriteTimeout):
                 timeouts += 1
                 fault = f"did not answer in {seconds:g} s (QUAD_TIMEOUT sets this limit)"
@@ -119,6 +129,15 @@ class Connection:
                     return reply
                 fault = self._passing_fault(response)
         raise EngineError(f"The server at {self} {fault}, and retries did not help. Restart it.")
+
+    def _send(self, path: str, body: Json | None, timeout: httpx.Timeout) -> httpx.Response:
+        if body is None:
+            return self._client.get(path, timeout=timeout)
+        headers = {"content-type": "application/json"}
+        with self._turn if self.crowded else nullcontext():
+            return self._client.post(
+                path, content=json.dumps(body), headers=headers, timeout=timeout
+            )
 
     def _passing_fault(self, response: httpx.Response) -> str:
         """Describe a fault that is worth a retry, and raise on any other."""
@@ -133,6 +152,7 @@ class Connection:
             raise TooLongError(said[:300])
         if any(sign in said.lower() for sign in _UNUSABLE):
             raise UnusableError(said[:300])
+        self.crowded |= "context size has been exceeded" in said.lower()
         if response.is_redirect:
             fault = "redirects elsewhere, and quad follows no redirect. Give --host the final URL"
         elif status in (401, 403):
@@ -144,6 +164,15 @@ class Connection:
     def close(self) -> None:
         self._closed.set()
         self._client.close()
+
+
+@contextmanager
+def well_formed() -> Iterator[None]:
+    """Around code that takes a reply apart: a missing or mistyped field makes it unusable."""
+    try:
+        yield
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise UnusableError(f"the reply is malformed ({error!r})") from error
 
 
 def _as_object(response: httpx.Response) -> Json | None:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import combinations
 from os.path import commonprefix
 
 from quad.engines.server.completion import Step
@@ -16,9 +17,8 @@ _END = "\0"
 
 def constraint(labels: Labels) -> tuple[Json, int]:
     """The schema that allows only these labels, and the most tokens it takes to tell which."""
-    shared = max(
-        (len(commonprefix([a, b]).encode()) for a in labels for b in labels if a != b), default=0
-    )
+    starts = (commonprefix(pair) for pair in combinations(labels, 2))  # noqa: RUF071
+    shared = max((len(start.encode()) for start in starts), default=0)
     if not shared and all(re.fullmatch("[0-9]", label) for label in labels):
         return {"type": "integer", "enum": [int(label) for label in labels]}, 1
     # A closing quote also gives the end of "1" a position of its own; the end of a reply has none.

@@ -1,0 +1,1 @@
+"""One engine made of the engines on a Dask cluster's workers."""
