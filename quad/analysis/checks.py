@@ -6,8 +6,9 @@ from quad.analysis.pairs import Paired, unit_means
 from quad.analysis.scale import Scale
 from quad.analysis.scores import ARMS
 from quad.analysis.summary import Check, Estimate, Status
-from quad.analysis.wording import count, first_few, with_interval
-from quad.stats.sign_flip import FEWEST_UNITS, sign_flip_test
+from quad.analysis.wording import count, with_interval
+from quad.plan.columns import listed
+from quad.stats.sign_flip import FEWEST_UNITS, QUICK_EXACT_UP_TO, sign_flip_test
 
 
 def status_of(checks: list[Check]) -> Status:
@@ -79,7 +80,7 @@ def balance_check(
             detail += f" Position 1 minus position 2 on it: {with_interval(position_gap)}."
         return Check(name="balance", passed=None, detail=detail)
     gaps = unit_means(paired.units, lambda pair: pair.difference(0) if pair.has_opening else None)
-    gap = as_estimate(sign_flip_test(gaps))
+    gap = as_estimate(sign_flip_test(gaps, QUICK_EXACT_UP_TO))
     if gap.estimate is None or gap.p is None or gap.units < FEWEST_UNITS:
         detail = "Too few units have openings to compare." if gaps else "There are no openings."
         return Check(name="balance", passed=None, detail=detail)
@@ -104,13 +105,13 @@ def completeness_check(paired: Paired, thresholds: Thresholds) -> Check:
         return Check(name="completeness", passed=True, detail=detail)
     passed = lost / total <= thresholds.unscored_pairs
     by_arm = " and ".join(f"{legs:,} in {arm}" for arm, legs in paired.unscored_legs().items())
-    remedy = "Find out why those legs have no score, then score them or run them again."
+    remedy = "Score those legs, or run them again. Both legs of a pair must end on the same turn."
     return Check(
         name="completeness",
         passed=passed,
         detail=f"Unscored pairs: {lost:,} of {total:,}, and the limit is "
         f"{thresholds.unscored_pairs:.0%}. Legs that lack a score: {by_arm}. "
-        f"Left out with their units: {first_few(list(paired.unscored))}.",
+        f"Left out with their units: {listed(list(paired.unscored), 5, '; ')}.",
         remedy=None if passed else remedy,
     )
 

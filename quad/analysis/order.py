@@ -9,7 +9,7 @@ from quad.analysis.scale import Scale
 from quad.analysis.summary import Check, Estimate, OrderEffects, SwapSurvival
 from quad.analysis.wording import count, p_value, with_interval
 from quad.stats.inference import ALPHA
-from quad.stats.sign_flip import FEWEST_UNITS, sign_flip_test
+from quad.stats.sign_flip import FEWEST_UNITS, QUICK_EXACT_UP_TO, sign_flip_test
 from quad.stats.student import t_test
 
 _JUDGE_AGAIN = "Judge the same texts in both orders, with `quad judge --both-orders`."
@@ -108,7 +108,7 @@ def order_check(paired: Paired, effects: OrderEffects, evidence: Evidence) -> Ch
         "start for": unit_means(units, _signed(_lead)),
     }
     for pattern, imbalance in kinds.items():
-        p = sign_flip_test(imbalance).p if any(imbalance) else None
+        p = sign_flip_test(imbalance, QUICK_EXACT_UP_TO).p if any(imbalance) else None
         total = len(units) >= FEWEST_UNITS and abs(sum(imbalance)) == len(units)
         if p is not None and (total or p < evidence.thresholds.imbalance_p):
             detail = f"{pattern} ({p_value(p)}), so arm and position are confounded."

@@ -18,4 +18,9 @@ def scale_of(paired: Paired, evidence: Evidence) -> Scale:
     """Without stated bounds, the range of the scores stands in for the scale."""
     low, high = evidence.bounds or paired.observed_range() or (0.0, 0.0)
     neutral = (low + high) / 2 if evidence.bounds else 0.0 if low < 0 < high else None
-    return Scale(high - low, neutral, evidence.thresholds.smallest_effect or (high - low) / 10)
+    smallest = evidence.thresholds.smallest_effect or default_smallest_effect(high - low)
+    return Scale(high - low, neutral, smallest)
+
+
+def default_smallest_effect(width: float) -> float:
+    return width / 10

@@ -10,12 +10,11 @@ from quad.analysis.pairs import Leg, Pair, Paired, differences, mean
 from quad.analysis.scores import ARMS, Arm
 from quad.analysis.summary import CardFigures, Estimate, Secondary, Subgroup
 from quad.stats.inference import holm, sample_sd
-from quad.stats.sign_flip import EXACT_UP_TO
+from quad.stats.sign_flip import EXACT_UP_TO, QUICK_EXACT_UP_TO
 from quad.stats.student import t_test
 
 # An exact test on 20 units takes 20 ms, which is too long to repeat for hundreds of topics.
 _MANY_GROUPS = 10
-_EXACT_AMONG_MANY = 15
 
 
 def secondary_results(paired: Paired, evidence: Evidence) -> Secondary:
@@ -43,7 +42,7 @@ def _subgroups(
         for pair in unit:
             if (name := name_of(pair)) is not None:
                 groups[name].setdefault(index, []).append(pair)
-    exact_up_to = _EXACT_AMONG_MANY if len(groups) > _MANY_GROUPS else EXACT_UP_TO
+    exact_up_to = QUICK_EXACT_UP_TO if len(groups) > _MANY_GROUPS else EXACT_UP_TO
     found = {
         name: estimate_effect(differences(groups[name].values()), evidence, exact_up_to)
         for name in sorted(groups)

@@ -11,13 +11,14 @@ from quad.analysis.pairs import Paired, differences, pair_up
 from quad.analysis.scale import scale_of
 from quad.analysis.scores import ARMS, Score
 from quad.analysis.secondary import secondary_results
-from quad.analysis.summary import Counts, Summary, Usage
+from quad.analysis.summary import Check, Counts, Effect, OrderEffects, Summary, Usage
 from quad.analysis.verdict import publish
 from quad.analysis.wording import count
+from quad.plan.columns import listed
 
 
-def summarise(scores: Sequence[Score], evidence: Evidence) -> Summary:
-    paired = pair_up(scores)
+def assess(paired: Paired, evidence: Evidence) -> tuple[Effect, list[Check], OrderEffects]:
+    """The primary result: the checks, and the effect that they let through."""
     scale = scale_of(paired, evidence)
     order = order_effects(paired, evidence, scale)
     position = order_check(paired, order, evidence)
@@ -33,7 +34,12 @@ def summarise(scores: Sequence[Score], evidence: Evidence) -> Summary:
         checks.completeness_check(paired, evidence.thresholds),
         checks.sample_check(paired),
     ]
-    effect = publish(differences(paired.units), made, evidence, scale, paired.signed)
+    return publish(differences(paired.units), made, evidence, scale, paired.signed), made, order
+
+
+def summarise(scores: Sequence[Score], evidence: Evidence) -> Summary:
+    paired = pair_up(scores)
+    effect, made, order = assess(paired, evidence)
     shown = effect.status != "withheld"
     return Summary(
         counts=_counts(paired, evidence),
@@ -75,6 +81,16 @@ def _irregularities(paired: Paired) -> list[str]:
     single = sum(len(unit) == 1 for unit in paired.units)
     if 0 < single < len(paired.units):
         notes.append(f"Only one of the two directions is present in {count(single, 'unit')}.")
+    uneven = [
+        pair.key
+        for pair in paired.pairs
+        if pair.legs["control"].scores.keys() != pair.legs["treatment"].scores.keys()
+    ]
+    if uneven:
+        notes.append(
+            f"In {count(len(uneven), 'pair')}, a turn before the closing is in one arm only: "
+            f"{listed(uneven, 5, '; ')}. The effect does not use those turns."
+        )
     closings = {pair.closing for pair in paired.pairs}
     if len(closings) > 1:
         notes.append(

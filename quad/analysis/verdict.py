@@ -18,7 +18,8 @@ POWER = 0.8
 
 def units_to_detect(effect: float, sd: float, power: float = POWER) -> int | None:
     units = units_for_power(effect / sd, power)
-    return None if units is None else max(units, FEWEST_UNITS)
+    # The smallest sample finds an effect only if every unit agrees, which the t test overlooks.
+    return None if units is None else max(units, FEWEST_UNITS + 1)
 
 
 def publish(

@@ -1,10 +1,6 @@
-"""How figures and lists read in sentences."""
-
-from collections.abc import Sequence
+"""How figures read in sentences."""
 
 from quad.analysis.summary import Estimate
-
-_MOST_NAMED = 5
 
 
 def points(value: float) -> str:
@@ -29,8 +25,3 @@ def with_interval(result: Estimate) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def first_few(names: Sequence[object]) -> str:
-    more = len(names) - _MOST_NAMED
-    return "; ".join(map(str, names[:_MOST_NAMED])) + (f"; and {more:,} more" if more > 0 else "")

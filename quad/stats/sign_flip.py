@@ -13,6 +13,8 @@ import numpy as np
 from quad.stats.inference import ALPHA, ROUNDING, Floats, Inference, Values, sample_sd
 
 EXACT_UP_TO = 20
+QUICK_EXACT_UP_TO = 15
+"""For tests that are made many times. Up to here, exact costs no more than random flips."""
 DRAWS = 19_999
 FEWEST_UNITS = math.floor(math.log2(2 / ALPHA)) + 1
 """With fewer, even values that all have one sign give p >= 0.05."""

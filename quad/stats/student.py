@@ -7,11 +7,13 @@ import math
 from bisect import bisect_left
 
 import numpy as np
-from scipy.special import nctdtr, stdtr, stdtrit
+from scipy.special import chdtri, nctdtr, stdtr, stdtrit
 
 from quad.stats.inference import ALPHA, ROUNDING, Inference, Values
 
 MOST_UNITS = 10_000_000
+# An effect of this many SDs is found with any sample, and scipy is slow on far larger ones.
+_CERTAIN = 100
 
 
 def t_test(values: Values, *covariates: Values) -> Inference:
@@ -44,9 +46,15 @@ def t_test(values: Values, *covariates: Values) -> Inference:
     return Inference(mean, mean - margin, mean + margin, p, n)
 
 
+def sd_upper_bound(sd: float, units: int, confidence: float) -> float:
+    """The one-sided confidence bound for the SD of normal values."""
+    return sd * math.sqrt((units - 1) / chdtri(units - 1, confidence))
+
+
 def t_power(standardised: float, units: int) -> float:
     """The chance that the two-sided paired t test finds an effect of this many SDs."""
-    shift, critical = abs(standardised) * math.sqrt(units), stdtrit(units - 1, 1 - ALPHA / 2)
+    shift = min(abs(standardised), _CERTAIN) * math.sqrt(units)
+    critical = stdtrit(units - 1, 1 - ALPHA / 2)
     # scipy answers NaN far out in a tail, where the probability is 0.
     below, far_below = np.nan_to_num(nctdtr(units - 1, shift, [critical, -critical]))
     return float(1 - below + far_below)

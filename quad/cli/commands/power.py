@@ -1,0 +1,38 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from quad.cli import options
+from quad.cli.output import say, say_json
+
+
+def command(
+    effect: Annotated[
+        float | None,
+        Option(
+            "--effect",
+            metavar="POINTS",
+            help="The effect to detect. Default: a tenth of the scale, 0.4 for stance.",
+        ),
+    ] = None,
+    sd: Annotated[
+        float | None, Option("--sd", metavar="POINTS", help="The SD of the units' differences.")
+    ] = None,
+    pilot: Annotated[
+        Path | None,
+        Option("--pilot", metavar="RUN", help="Take the SD and the time a unit from this run."),
+    ] = None,
+    power: Annotated[
+        float, Option("--power", metavar="SHARE", help="The chance of detecting the effect.")
+    ] = 0.8,
+    as_json: options.Json = False,
+) -> None:
+    """Work out the units an effect needs, and the time they take."""
+    from quad.analysis.planning import Pilot, sample_size
+
+    size = sample_size(effect, sd, Pilot.read(pilot) if pilot else None, power)
+    if as_json:
+        say_json(size)
+    else:
+        say(size.text())
