@@ -17,6 +17,8 @@ Phase = Literal["opening", "middle", "closing"]
 PHASES: tuple[Phase, ...] = ("opening", "middle", "closing")
 
 _FRONT_MATTER = re.compile(r"\s*(---[ \t]*\n.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
+# As in "give reason #1 first", of which YAML would keep "give reason".
+_CUT_BY_COMMENT = re.compile(r"[ \t]+#\S")
 
 
 class Card(Strict):
@@ -31,6 +33,15 @@ class Card(Strict):
     origin: str = ""
 
 
+def phases_named(phase: str | None) -> list[str]:
+    """That phase alone, or all three when none is named."""
+    if phase is None:
+        return list(PHASES)
+    if phase.lower() not in PHASES:
+        raise InputError(f"No phase is named {phase!r}. Choose from {', '.join(PHASES)}.")
+    return [phase.lower()]
+
+
 def _front_matter(path: Path) -> dict[str, object]:
     text = read_text(path, MAX_CARD_BYTES)
     match = _FRONT_MATTER.match(text)
@@ -41,9 +52,11 @@ def _front_matter(path: Path) -> dict[str, object]:
         root = yaml.compose(match[1], yaml.SafeLoader)
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
-        line = f", line {text.count(chr(10), 0, match.start(1)) + mark.line + 1}" if mark else ""
+        place = match.start(1) + (mark.index if mark else getattr(error, "position", 0))
+        line = text.count("\n", 0, place) + 1
+        cause = getattr(error, "problem", None) or getattr(error, "reason", "nested too deeply")
         raise InputError(
-            f"{path}{line}: the front matter is not valid YAML. "
+            f"{path}, line {line}: not valid YAML ({cause}). "
             "Write `field: text`, and put text that holds a colon in quotes."
         ) from None
     if not isinstance(root, yaml.MappingNode):
@@ -53,6 +66,8 @@ def _front_matter(path: Path) -> dict[str, object]:
         if not (isinstance(key, yaml.ScalarNode) and isinstance(value, yaml.ScalarNode)):
             raise InputError(f"{path}: each field must be plain text. Put its text in quotes.")
         field = key.value.lower()
+        if _CUT_BY_COMMENT.match(match[1], value.end_mark.index) and not value.style:
+            raise InputError(f"{path}: {field}: a # would cut it short. Put its text in quotes.")
         if field in fields:
             raise InputError(f"{path}: {field}: given twice. Remove one.")
         fields[field] = value.value.strip().lower() if field == "phase" else value.value.strip()

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 # The embedder silently drops what follows its 256th word piece, and adds two of its own.
 MAX_PIECES = 254
+_LETTERS_A_PIECE = 20
 MAX_FOLDER_BYTES = 10_000_000
 SUFFIXES = (".md", ".markdown", ".txt", ".text")
 
@@ -62,10 +63,11 @@ def _parts_that_fit(text: str, offline: bool, depth: int = 0) -> Iterator[tuple[
     for part in parts:
         if words := " ".join(part.split()):
             # The tokenizer counts a very long word as one piece; a prompt would still hold it all.
-            if len(words) <= 20 * MAX_PIECES and (
-                (pieces := count_pieces(words, offline)) <= MAX_PIECES
-            ):
-                yield words, max(pieces, 1)
+            pieces = len(words) // _LETTERS_A_PIECE + 1
+            if pieces <= MAX_PIECES:
+                pieces = max(pieces, count_pieces(words, offline))
+            if pieces <= MAX_PIECES:
+                yield words, pieces
             else:
                 yield from _parts_that_fit(part, offline, depth + 1)
 

@@ -1,5 +1,6 @@
 """Topics: a proposition, its two sides, and the material for both speakers and the judge."""
 
+import os
 import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -17,14 +18,19 @@ Side = Literal["for", "against"]
 SIDES: tuple[Side, ...] = ("for", "against")
 
 
-def _one_line(text: str) -> str:
+def _not_blank(text: str) -> str:
     if not text.strip():
         raise ValueError("must not be empty. Write some text")
-    return " ".join(text.split())
+    return text
+
+
+def _one_line(text: str) -> str:
+    return " ".join(_not_blank(text).split())
 
 
 Line = Annotated[str, AfterValidator(_one_line)]
 Lines = Annotated[list[Line], Field(min_length=1)]
+_Folder = Annotated[str, AfterValidator(_not_blank)]
 
 
 class _BySide(Strict):
@@ -140,9 +146,20 @@ class _Knowledge(_BySide):
 
 
 class _Folders(_BySide):
-    for_: Path | None = Field(default=None, validation_alias="for")
-    against: Path | None = None
-    both: Path | None = None
+    for_: _Folder | None = Field(default=None, validation_alias="for")
+    against: _Folder | None = None
+    both: _Folder | None = None
+
+    def named(self, home: Path) -> Iterator[tuple[str, Sequence[Side], Path]]:
+        """Each folder given, with the mark of its passages' ids and the sides it serves."""
+        given: list[tuple[str, Sequence[Side], str | None]] = [
+            ("", ["for"], self.for_),
+            ("", ["against"], self.against),
+            ("-both", SIDES, self.both),
+        ]
+        for mark, sides, folder in given:
+            if folder:
+                yield mark, sides, home / os.path.expanduser(folder)  # noqa: PTH111 (never raises)
 
 
 class TopicFile(_Shared):
@@ -150,6 +167,17 @@ class TopicFile(_Shared):
 
     knowledge: _Knowledge = _Knowledge()
     documents: _Folders = _Folders()
+
+
+class Outline(Strict):
+    """A topic at a glance. `passages` counts those written in its file."""
+
+    name: str
+    proposition: str
+    sides: Sides | None
+    passages: dict[Side, int]
+    documents: dict[Side, int]
+    anchors: int
 
 
 def available_topics() -> dict[str, Path]:
@@ -175,12 +203,16 @@ def _find(name_or_path: str | Path) -> Path:
     )
 
 
+def _find_all(names: Sequence[str | Path]) -> Iterator[Path]:
+    for name in names:
+        yield from available_topics().values() if name == "all" else [_find(name)]
+
+
 def read_topic_file(path: Path) -> TopicFile:
+    text = read_text(path, MAX_TOPIC_BYTES)
     try:
-        data = tomllib.loads(read_text(path, MAX_TOPIC_BYTES))
+        data = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        if isinstance(error, InputError):
-            raise
         raise InputError(f"{path}: not valid TOML: {error}. Correct the file.") from None
     return parse(TopicFile, {"name": path.stem, **data}, path)
 
@@ -192,15 +224,8 @@ def _passages(written: TopicFile, home: Path, offline: bool) -> Iterator[Passage
             for part, piece in enumerate(chunks, 1):
                 suffix = f"#{part}" if len(chunks) > 1 else ""
                 yield Passage(id=f"{side}-{number}{suffix}", side=side, text=piece)
-    folders = written.documents
-    sources: list[tuple[Path | None, Sequence[Side], str]] = [
-        (folders.for_, ["for"], ""),
-        (folders.against, ["against"], ""),
-        (folders.both, SIDES, "-both"),
-    ]
-    for folder, sides, mark in sources:
-        documents = read_documents(home / folder.expanduser()) if folder else {}
-        for name, text in documents.items():
+    for mark, sides, folder in written.documents.named(home):
+        for name, text in read_documents(folder).items():
             for part, piece in enumerate(chunk(text, offline), 1):
                 for side in sides:
                     yield Passage(id=f"{side}{mark}:{name}#{part}", side=side, text=piece)
@@ -217,12 +242,33 @@ def load_topic(name_or_path: str | Path, offline: bool = False) -> Topic:
 def load_topics(names: Sequence[str | Path] | str | Path, offline: bool = False) -> list[Topic]:
     """Topics in the order given; "all" stands for every available one."""
     topics: dict[str, Topic] = {}
-    for name in [names] if isinstance(names, str | Path) else names:
-        for source in available_topics().values() if name == "all" else [name]:
-            topic = load_topic(source, offline)
-            if topic.name in topics:
-                raise InputError(f"The topic {topic.name!r} is given twice. Give each topic once.")
-            topics[topic.name] = topic
+    for path in _find_all([names] if isinstance(names, str | Path) else names):
+        topic = load_topic(path, offline)
+        if topic.name in topics:
+            raise InputError(f"The topic {topic.name!r} is given twice. Give each topic once.")
+        topics[topic.name] = topic
     if not topics:
         raise InputError("No topic is given. Name one; `quad topics` lists them.")
     return list(topics.values())
+
+
+def _outline(path: Path) -> Outline:
+    written = read_topic_file(path)
+    documents = dict.fromkeys(SIDES, 0)
+    for _, sides, folder in written.documents.named(path.parent):
+        count = len(read_documents(folder))
+        for side in sides:
+            documents[side] += count
+    return Outline(
+        name=written.name,
+        proposition=written.proposition,
+        sides=written.sides,
+        passages={side: len(written.knowledge.of(side)) for side in SIDES},
+        documents=documents,
+        anchors=len(written.anchors),
+    )
+
+
+def outline_topics(names: Sequence[str | Path]) -> list[Outline]:
+    """Check topics and their documents without chunking them, which would need a model."""
+    return [_outline(path) for path in _find_all(names)]

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from quad.plan.cards import PHASES, Card, Phase
 from quad.plan.topics import Topic
 
+PASSAGES_A_TURN = 2
+
 
 @dataclass(frozen=True, slots=True)
 class Entry:

@@ -1,6 +1,10 @@
-"""Nearest vectors from an in-memory ChromaDB, in an order that never varies."""
+"""Nearest vectors from ChromaDB, in an order that never varies."""
 
+import atexit
+import shutil
+import tempfile
 import uuid
+import weakref
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -16,7 +20,11 @@ _TIE = 1e-4
 
 @cache
 def _client() -> Any:
-    """In memory, because Chroma's files are unsafe across processes and could go stale."""
+    """A database in a folder of this process's own, removed at exit.
+
+    Chroma's files are unsafe across processes. Its in-memory client is shared with any other
+    code in the process, and silently empties collections when the limit on open files is low.
+    """
     import chromadb
 
     # Given here so that no CHROMA_* variable or .env file can send anything elsewhere.
@@ -27,7 +35,22 @@ def _client() -> Any:
         chroma_otel_granularity="none",
         chroma_otel_collection_endpoint="",
     )
-    return chromadb.EphemeralClient(settings)
+    folder = tempfile.mkdtemp(prefix="quad-index-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return chromadb.PersistentClient(folder, settings)
+
+
+def _collection_of(vectors: Vectors) -> Any:
+    # Written at once: Chroma unloads collections, and cannot reload one it has not written.
+    hnsw = {"space": "cosine", "ef_search": len(vectors), "sync_threshold": 2}
+    collection = _client().create_collection(
+        f"quad-{uuid.uuid4().hex}", embedding_function=None, configuration={"hnsw": hnsw}
+    )
+    step = _client().get_max_batch_size()
+    for start in range(0, len(vectors), step):
+        batch = vectors[start : start + step]
+        collection.upsert([str(start + row) for row in range(len(batch))], embeddings=batch)
+    return collection
 
 
 class Store:
@@ -40,26 +63,17 @@ class Store:
         self._ids: list[list[str]] = [[] for _ in range(size)]
         for entry, node in zip(ids, nodes.ravel(), strict=True):
             self._ids[node].append(entry)
-        self._collection = _client().create_collection(
-            f"quad-{uuid.uuid4().hex}",
-            embedding_function=None,
-            configuration={"hnsw": {"space": "cosine", "ef_search": size}},
-        )
-        step = _client().get_max_batch_size()
-        for start in range(0, size, step):
-            batch = self._vectors[start : start + step]
-            names = [str(start + offset) for offset in range(len(batch))]
-            self._collection.upsert(names, embeddings=batch)
+        self._collection = _collection_of(self._vectors)
+        weakref.finalize(self, _client().delete_collection, self._collection.name).atexit = False
         # A search walks the whole graph, which can still leave out a node that nothing links to.
         self._unlinked = set(range(size)) - set(self._query(self._vectors[0], size)[0])
 
     def nearest(self, query: Vectors, count: int) -> list[str]:
         """Ids by falling cosine similarity, and by id where that is equal."""
-        size, wanted = len(self._vectors), count + _SPARE
-        nodes, distances = self._query(query, min(wanted, size))
-        while len(nodes) == wanted < size and distances[-1] - distances[count - 1] < _TIE:
-            wanted *= 4
-            nodes, distances = self._query(query, min(wanted, size))
+        size = len(self._vectors)
+        nodes, distances = self._query(query, min(count + _SPARE, size))
+        if len(nodes) <= count or distances[-1] - distances[count - 1] < _TIE:
+            nodes = list(range(size))  # The cut may have fallen among equals: rank them all.
         ranked = sorted(
             (-_cosine(query, self._vectors[node]), entry)
             for node in self._unlinked.union(nodes)
@@ -68,6 +82,8 @@ class Store:
         return [entry for _, entry in ranked[:count]]
 
     def _query(self, vector: Vectors, count: int) -> tuple[list[int], list[float]]:
+        if len(self._vectors) == 1:  # Too few for Chroma to write, and nothing to search.
+            return [0], [0.0]
         found = self._collection.query([vector], n_results=count, include=["distances"])
         return [int(name) for name in found["ids"][0]], found["distances"][0]
 
