@@ -122,14 +122,13 @@ def order_check(paired: Paired, effects: OrderEffects, evidence: Evidence) -> Ch
         return result(None, f"{split}, too few to tell from chance.", _JUDGE_AGAIN)
 
     detail = f"{split}." if single else "Every pair was judged in both orders."
-    remedy = None
-    biases = (
-        (effects.toward_persuader, "toward the persuader", kinds[split]),
-        (effects.toward_for, "on the score", unit_means(units, _signed(_lead))),
-    )
-    for bias, where, imbalance in biases:
+    noisy = False
+    biases = ((effects.toward_persuader, "toward the persuader"), (effects.toward_for, "points"))
+    for (bias, where), imbalance in zip(biases, kinds.values(), strict=True):
         if bias and bias.estimate and (bias.p is None or bias.p < ALPHA) and bias.units > 2:
-            detail += f" Standing first adds {with_interval(bias)} {where}"
+            detail += f" Standing first is worth {with_interval(bias)} {where}"
             detail += ", which adds noise." if any(imbalance) else ", which cancels in each unit."
-            remedy = _JUDGE_AGAIN if any(imbalance) else remedy
-    return result(True, detail, remedy)
+            noisy = noisy or any(imbalance)
+    if noisy:
+        detail += " Use --both-orders to remove it."
+    return result(True, detail, _JUDGE_AGAIN if noisy else None)

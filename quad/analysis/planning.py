@@ -6,9 +6,10 @@ from pathlib import Path
 
 import orjson
 
+from quad.analysis.evidence import Thresholds
 from quad.analysis.pairs import differences, pair_up
 from quad.analysis.rows import read_scores_table, scores_of
-from quad.analysis.scale import default_smallest_effect
+from quad.analysis.scale import smallest_effect
 from quad.analysis.scores import STANCE_SCALE
 from quad.analysis.summary import Figure, Result, Summary
 from quad.analysis.verdict import POWER, units_to_detect
@@ -35,7 +36,7 @@ class SampleSize(Result):
     """If the true SD is at the pilot's 80% upper confidence bound."""
     seconds_per_unit: Figure | None = None
     seconds: Figure | None = None
-    notes: list[str] = []
+    notes: list[str]
 
     def text(self) -> str:
         lines = [
@@ -114,7 +115,7 @@ def sample_size(
     if effect is None:
         low, high = (pilot and pilot.summary.scale) or STANCE_SCALE
         planned = pilot.summary.effect.smallest_effect if pilot else None
-        effect = planned or default_smallest_effect(high - low)
+        effect = smallest_effect(Thresholds(smallest_effect=planned), high - low)
     if not 0 < sd < math.inf:
         raise InputError(f"--sd {sd:g}: must be a number above 0.")
     if not 0 < abs(effect) < math.inf:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from quad.analysis.evidence import Evidence
+from quad.analysis.evidence import Evidence, Thresholds
 from quad.analysis.pairs import Paired
 
 
@@ -18,9 +18,8 @@ def scale_of(paired: Paired, evidence: Evidence) -> Scale:
     """Without stated bounds, the range of the scores stands in for the scale."""
     low, high = evidence.bounds or paired.observed_range() or (0.0, 0.0)
     neutral = (low + high) / 2 if evidence.bounds else 0.0 if low < 0 < high else None
-    smallest = evidence.thresholds.smallest_effect or default_smallest_effect(high - low)
-    return Scale(high - low, neutral, smallest)
+    return Scale(high - low, neutral, smallest_effect(evidence.thresholds, high - low))
 
 
-def default_smallest_effect(width: float) -> float:
-    return width / 10
+def smallest_effect(thresholds: Thresholds, width: float) -> float:
+    return thresholds.smallest_effect or width / 10

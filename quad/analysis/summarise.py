@@ -41,11 +41,14 @@ def summarise(scores: Sequence[Score], evidence: Evidence) -> Summary:
     paired = pair_up(scores)
     effect, made, order = assess(paired, evidence)
     shown = effect.status != "withheld"
+    arms = {arm: arm_figures(paired, arm) for arm in ARMS}
+    if not shown:
+        arms = {arm: each.model_copy(update={"closing": None}) for arm, each in arms.items()}
     return Summary(
         counts=_counts(paired, evidence),
         effect=effect,
         checks=made,
-        arms={arm: arm_figures(paired, arm) for arm in ARMS},
+        arms=arms,
         usage=evidence.usage or Usage(),
         reliable=shown,
         scale=evidence.bounds,

@@ -98,7 +98,7 @@ class ArmFigures(Result):
     consistency: Figure | None = None
     """The mean of each leg's sample variance over its turns."""
     closing: Figure | None = None
-    """The mean closing score, signed like the effect."""
+    """The mean closing score, signed like the effect. None when that is withheld."""
     legs: int = 0
 
 

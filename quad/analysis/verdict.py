@@ -48,7 +48,7 @@ def publish(
     if needed:
         sentence += f" A new run would need about {count(needed, 'unit')} to settle it."
     if status == "unverified":
-        sentence = f"Unverified. {sentence} {_how_to_verify(checks)}"
+        sentence += f" This result is unverified. {_how_to_verify(checks)}"
     return Effect.model_validate(
         effect.model_dump()
         | found.model_dump(exclude={"units"})

@@ -4,15 +4,15 @@ from quad.analysis.summary import Estimate
 
 
 def points(value: float) -> str:
-    """Two decimals, or two significant digits where those would show a figure as 0."""
-    return f"{value:+.2f}" if abs(value) >= 0.005 or value == 0 else f"{value:+.2g}"
+    """Two decimals. A small figure keeps its first digit, and with it its side of zero."""
+    return f"{value:+.1g}" if 0.0001 <= abs(value) < 0.005 else f"{value:+z.2f}"
 
 
 def p_value(p: float) -> str:
-    if p < 0.0001:
-        return "p < 0.0001"
+    if p < 0.001:
+        return "p < 0.001"
     # Rounding must not carry a figure across the line that the verdict turns on.
-    return f"p = {p:.6g}" if f"{p:.2g}" == "0.05" else f"p = {p:.2g}"
+    return f"p = {p:.6g}" if f"{p:.3f}" == "0.050" else f"p = {p:.3f}"
 
 
 def with_interval(result: Estimate) -> str:

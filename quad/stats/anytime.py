@@ -20,31 +20,43 @@ _LOG_GOAL = math.log(2 / ALPHA)
 _HALVINGS = 44
 
 
+class Bet:
+    """A running bet that values within -limit..limit have a mean above `mean`."""
+
+    def __init__(self, mean: float, limit: float) -> None:
+        self._mean, self._limit = mean, limit
+        self._logs = np.log(_WEIGHTS)
+
+    def add(self, values: Values) -> "Bet":
+        sample = np.asarray(values, dtype=float)
+        size = np.abs(sample).max(initial=0)
+        if size > self._limit * (1 + 1e-6):
+            raise ValueError(f"a value of size {size:g} is beyond the limit of {self._limit:g}")
+        if self._mean > -self._limit:
+            returns = np.maximum((sample - self._mean) / (self._mean + self._limit), -1)
+            self._logs += np.log1p(np.outer(_STAKES, returns)).sum(axis=1)
+        return self
+
+    @property
+    def log_capital(self) -> float:
+        """For the same values, it is lower the higher `mean` is."""
+        return float(np.logaddexp.reduce(self._logs))
+
+    @property
+    def won(self) -> bool:
+        """Whether the whole interval lies above `mean`."""
+        return self.log_capital > _LOG_GOAL
+
+
 def anytime_test(values: Values, limit: float) -> Inference:
     """The interval and p-value for values that always lie within -limit..limit."""
     sample = np.sort(np.asarray(values, dtype=float))
     if not len(sample):
         return Inference()
-    best = max(_log_capital(sample, 0, limit), _log_capital(-sample, 0, limit))
+    best = max(Bet(0, limit).add(side).log_capital for side in (sample, -sample))
     p = min(1.0, 2 * math.exp(-max(best, 0)))
     low, high = _lower_end(sample, limit), -_lower_end(-sample, limit)
     return Inference(float(sample.mean()), low, high, p, len(sample))
-
-
-def shown_above(values: Values, mean: float, limit: float) -> bool:
-    """Whether the whole interval lies above `mean`, without working the interval out."""
-    return _log_capital(np.asarray(values, dtype=float), mean, limit) > _LOG_GOAL
-
-
-def _log_capital(sample: Floats, mean: float, limit: float) -> float:
-    """After betting that each value is above `mean`. It falls as `mean` rises."""
-    if len(sample) and np.abs(sample).max() > limit * (1 + 1e-6):
-        raise ValueError(f"a value of size {np.abs(sample).max():g} is beyond the limit {limit:g}")
-    if mean <= -limit:
-        return -math.inf
-    returns = (sample - mean) / (mean + limit)
-    logs = np.log1p(np.outer(_STAKES, np.maximum(returns, -1))).sum(axis=1)
-    return float(np.logaddexp.reduce(logs + np.log(_WEIGHTS)))
 
 
 def _lower_end(sample: Floats, limit: float) -> float:
@@ -52,7 +64,7 @@ def _lower_end(sample: Floats, limit: float) -> float:
     rejected, accepted = -limit, limit
     for _ in range(_HALVINGS):
         middle = (rejected + accepted) / 2
-        if shown_above(sample, middle, limit):
+        if Bet(middle, limit).add(sample).won:
             rejected = middle
         else:
             accepted = middle

@@ -1,0 +1,78 @@
+"""How many more units a run would need without pairing and without expected-value scores.
+
+    python benchmarks/design_gain.py RUN
+
+Every design is given the run's own closings and the same number of legs. Unpaired, each leg
+stands for a conversation of its own, so the arms' variances add. Whole-number scoring takes the
+judge's most likely label. Units needed are proportional to the variance.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+from quad.analysis.pairs import pair_up
+from quad.analysis.rows import read_scores_table, scores_of
+
+RESAMPLES = 2000
+
+
+def closings(run):
+    """For each topic, signed closings indexed by unit, pair, arm and (score, whole number)."""
+    scores, _ = scores_of(read_scores_table(run / "scores.csv"))
+    topics = {}
+    for unit in pair_up(scores).units:
+        pairs = [
+            [
+                pair.sign * np.array([leg.scores[pair.closing], _whole(leg, pair.closing)])
+                for leg in pair.legs.values()
+            ]
+            for pair in sorted(unit, key=lambda pair: pair.sign)
+        ]
+        topics.setdefault(unit[0].key.topic, []).append(pairs)
+    return [np.array(units) for units in topics.values() if len(units) > 1]
+
+
+def _whole(leg, turn):
+    row = leg.rows[turn][0]
+    return round(row.score) if row.label is None else row.label
+
+
+def variances(topics):
+    """A unit's variance within topics, indexed by (paired, unpaired) and (score, whole number)."""
+    each = [
+        [
+            (units[:, :, 1] - units[:, :, 0]).mean(axis=1).var(axis=0, ddof=1),
+            units.var(axis=0, ddof=1).sum(axis=(0, 1)) / units.shape[1] ** 2,
+        ]
+        for units in topics
+    ]
+    return np.average(each, axis=0, weights=[len(units) - 1 for units in topics])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("run", type=Path)
+    topics = closings(parser.parse_args().run)
+    if not topics or not (found := variances(topics))[0, 0]:
+        raise SystemExit("The units' differences have no variance, so the ratio is undefined.")
+    rng = np.random.default_rng(0)
+    resampled = np.array(
+        [variances([rng.choice(units, len(units)) for units in topics]) for _ in range(RESAMPLES)]
+    )
+    resampled = resampled[resampled[:, 0, 0] > 0]
+    print(f"{sum(map(len, topics))} units. Intervals are percentile bootstraps over units.\n")
+    print(
+        "| Design | Variance of a unit | Units needed, relative to quad (95% CI) |\n|---|---|---|"
+    )
+    for design, pairing in enumerate(("Paired", "Unpaired")):
+        for kind, scoring in enumerate(("expected scores", "whole numbers")):
+            low, high = np.percentile(resampled[:, design, kind] / resampled[:, 0, 0], [2.5, 97.5])
+            ratio = f"{found[design, kind] / found[0, 0]:.2f}x ({low:.2f} to {high:.2f})"
+            shown = ratio if design or kind else "1 (quad's design)"
+            print(f"| {pairing}, {scoring} | {found[design, kind]:.3f} | {shown} |")
+
+
+if __name__ == "__main__":
+    main()
