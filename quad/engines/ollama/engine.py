@@ -43,6 +43,10 @@ _SAMPLING = {
 }
 
 
+class MissingModelError(SetupError):
+    """The server lacks a model that it was not allowed to download."""
+
+
 @dataclass(frozen=True, slots=True)
 class _Model:
     info: ModelInfo
@@ -126,7 +130,7 @@ class OllamaEngine:
         refuse_remote(model, {})
         if not (entry := self._entry(model)):
             if self._settings.offline:
-                raise SetupError(
+                raise MissingModelError(
                     f"Ollama has no model {model}, and --offline forbids downloads. Run `ollama "
                     f"pull {model}` while online. It has: {', '.join(self.models()) or 'none'}."
                 )

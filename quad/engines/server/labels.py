@@ -42,7 +42,7 @@ def written_label(answer: str, labels: Labels, cut: bool) -> str | None:
 
 def steps_of(answer: str, steps: Sequence[Step]) -> Sequence[Step]:
     """The steps that wrote the answer. Reasoning comes first, and may name labels too."""
-    start = "".join(step.token for step in steps).rfind(answer.strip())
+    start = "".join(step.token for step in steps).rfind(answer.strip().rstrip(_WRAPPING))
     if start < 0:
         return []
     for index, step in enumerate(steps):
