@@ -6,14 +6,14 @@ from collections.abc import Sequence
 
 _THINKING = re.compile(r"<think>.*?(?:</think>|$)", re.DOTALL)
 _DECORATION = " \t*_`#>\"'“”‘’「」()[]{}<.,;:!。、$"
+_OPENERS = _DECORATION.replace(".", "")  # ".5" is not 5.
 _NOUN = r"(?:answer|choice|option|verdict|grade|score|rating|conclusion|result|答え|回答)"
-# Lazy, so that "Answer: A. My first answer: B" is read from its first statement.
 _LEAD_IN = re.compile(rf"^.*?{_NOUN}[*_]*\s*(?:is\b\s*:?|:|=|は)|^\W*{_NOUN}\s", re.IGNORECASE)
 # What may follow a choice that opens a line: punctuation or a dash, never just another word.
-_CLOSED = r"[*_`\"'”’」]*(?:\s*$|\s*[)\]:;!。、]|[.,](?!\d)|\s+[-–—(]\s*(?!\d)|です)"
+_CLOSED = r"[*_`\"'”’」]*(?:\s*$|\s*[)\]:;!。、]|[.,](?!\w)|\s+[-–—(](?!\s*\d)|です)"
 _OTHER = r"[\s*_\"'),;]*(?:or\b|and\b|/)?[\s*_\"'(]*"
 _MARKS = re.compile(
-    r"\bmarks?(?: awarded)?[*_]*\s*[:=][\s*_]*(\d{1,3})(?![.,]?\d)"
+    r"(?<!\d )\bmarks?(?: awarded)?[*_]*\s*[:=][\s*_]*(\d{1,3})(?![.,]?\d)"
     r"(?:\s*(?:/|out of)\s*\d+)?(?: marks?)?[\s*_.]*$",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -25,18 +25,16 @@ def _normal(text: str) -> str:
 
 def _whole(text: str, choices: Sequence[str]) -> str | None:
     """The choice that `text` is, give or take punctuation and letter case."""
-    for form in (text.strip(), text.strip(_DECORATION)):
+    for form in (text.strip(), text.lstrip(_OPENERS).rstrip(_DECORATION)):
         if found := [each for each in choices if _normal(each) == form]:
             return found[0]
-    if re.match(r"\W*\.\d", text):  # ".5" is not 5.
-        return None
     alike = [each for each in choices if _normal(each).casefold() == form.casefold()]
     return alike[0] if len(alike) == 1 else None
 
 
 def _opening(text: str, choices: Sequence[str]) -> str | None:
     """The choice that opens `text`, as in "No, it is not" or "(B) A superset", if it is alone."""
-    text = text.lstrip(_DECORATION.replace(".", ""))
+    text = text.lstrip(_OPENERS)
     for choice in sorted(choices, key=len, reverse=True):
         if re.match(re.escape(_normal(choice)) + _CLOSED, text):
             rest = text[len(_normal(choice)) :]
@@ -65,8 +63,9 @@ def read_choice(reply: str, choices: Sequence[str], reasoning_first: bool) -> st
         return _stated(lines[0], choices, may_open=True) if lines else None
     for distance, line in enumerate(reversed(lines)):
         # A step such as "2. The date is right" opens with a number and states no choice.
-        is_step = len(lines) > 1 and re.match(r"\W*\d+[.)]\s+\S", line)
-        if choice := _stated(line, choices, may_open=distance == 0 and not is_step):
+        if len(lines) > 1 and re.match(r"\W*\d+[.)]" + (r"(?!\d)" if distance else r"\s+\S"), line):
+            continue
+        if choice := _stated(line, choices, may_open=distance == 0):
             return choice
     return None
 

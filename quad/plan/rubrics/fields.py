@@ -40,10 +40,15 @@ def field_fault(rubric: Rubric, fields: Fields) -> str | None:
     # A blank answer is still an answer, and earns nothing.
     may_be_blank = rubric.text_fields if rubric.kind == "marks" or rubric.grader else []
     for name in required_fields(rubric):
-        if name not in fields or not (fields[name].strip() or name in may_be_blank):
-            return f"{name}: the rubric {rubric.name} needs this field in every row. Fill it in"
+        if name not in fields:
+            return (
+                f"{name}: the rubric {rubric.name} needs this field in every row. "
+                f"Add it, or name yours with --column {name}=YOURS"
+            )
+        if not (fields[name].strip() or name in may_be_blank):
+            return f"{name}: is blank, and the rubric {rubric.name} needs it. Fill it in"
     try:
-        if not any(applies(criterion, fields) for criterion in rubric.criteria):
+        if not [each for each in rubric.criteria if applies(each, fields)]:
             return "skip_if: leaves out every indicator for this row. Keep at least one"
         if rubric.choices:
             choice_levels(rubric, fields)

@@ -31,7 +31,7 @@ _FORMATS: dict[str, type[TraitsFile | IndicatorsFile | MarksFile | GraderFile | 
 class _TextLoader(yaml.SafeLoader):
     """Keeps an unquoted Yes, No or 0123 as the text that was typed."""
 
-    yaml_implicit_resolvers = {  # noqa: RUF012
+    yaml_implicit_resolvers = {
         first: [each for each in resolvers if each[0].endswith((":null", ":merge"))]
         for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }

@@ -1,0 +1,122 @@
+"""What the reports of a grading say."""
+
+from collections.abc import Sequence
+
+from quad.analysis.grades import GradeSummary, ItemGrade
+from quad.analysis.grades_marks import Agreement, Noise
+from quad.plan.rubrics import INVALID
+from quad.plan.rubrics.model import OVERALL
+from quad.records.outputs import SUMMARY, Outputs
+from quad.report.files import HTML, MARKDOWN
+from quad.report.grades_page import Page
+from quad.report.numbers import counted, plain, share, signed
+from quad.report.sections import Grid, remedy
+
+ITEMS_ON_A_TERMINAL = 20
+ITEMS_IN_A_REPORT = 2000
+AGREEMENT_COLUMNS = ["Labelled", "Exact", "Within one", "Mean abs. error", "Mean error", "r"]
+
+
+def write_grade_reports(
+    outputs: Outputs, summary: GradeSummary, facts: Sequence[tuple[str, str]]
+) -> None:
+    page = _page(summary, facts, ITEMS_IN_A_REPORT)
+    outputs.json(SUMMARY, summary)
+    outputs.text(MARKDOWN, page.markdown())
+    outputs.text(HTML, page.html())
+
+
+def grades_text(summary: GradeSummary) -> str:
+    return _page(summary, [], ITEMS_ON_A_TERMINAL).text()
+
+
+def agreement_cells(agreement: Agreement) -> list[str]:
+    return [
+        f"{agreement.n:,}",
+        share(agreement.exact),
+        share(agreement.within_one),
+        plain(agreement.mean_absolute_error),
+        signed(agreement.mean_error),
+        plain(agreement.correlation),
+    ]
+
+
+def noise_grid(named: dict[str, Noise | None], notes: list[str]) -> Grid:
+    rows = [
+        [name, f"{each.n:,}", share(each.changed), plain(each.mean_change)]
+        for name, each in named.items()
+        if each
+    ]
+    return Grid("Run-to-run noise", ["Between", "Readings", "Changed", "Mean change"], rows, notes)
+
+
+def _page(summary: GradeSummary, facts: Sequence[tuple[str, str]], most: int) -> Page:
+    agreements = {OVERALL: summary.agreement} | {x.id: x.agreement for x in summary.criteria}
+    noises = {OVERALL: summary.noise} | {each.id: each.noise for each in summary.criteria}
+    grids = [
+        Grid(
+            "Labels given",
+            ["Label", "Items"],
+            [[label, f"{items:,}"] for label, items in summary.labels.items()],
+        ),
+        Grid(
+            "Criteria",
+            ["Criterion", "Graded", "Left out", "Invalid", "Mean score"],
+            [
+                [x.id, f"{x.graded:,}", f"{x.skipped:,}", f"{x.invalid:,}", plain(x.mean_score)]
+                for x in summary.criteria
+            ],
+        ),
+        Grid(
+            "Agreement with the labels",
+            ["Criterion", *AGREEMENT_COLUMNS],
+            [[name, *agreement_cells(each)] for name, each in agreements.items() if each],
+        ),
+        noise_grid(noises, []),
+        _items(summary, most),
+    ]
+    return Page(
+        f"Grades by the rubric {summary.rubric.name}",
+        _lead(summary),
+        [grid for grid in grids if grid.rows],
+        [*facts, ("Rubric's digest", summary.rubric.digest), ("Seal", summary.seal or "none")],
+    )
+
+
+def _lead(summary: GradeSummary) -> list[str]:
+    counts, rubric = summary.counts, summary.rubric
+    judge = f" with {summary.model}" if summary.model else ""
+    lead = [f"Graded {counts.graded:,} of {counted(counts.items, 'item')} by {rubric.name}{judge}."]
+    if counts.invalid:
+        lead.append(
+            f"{counts.invalid:,} had no usable reply: {INVALID} is in no mean or rate. "
+            "grades.csv says why."
+        )
+    if summary.mean_score is not None and rubric.scale:
+        low, high = rubric.scale
+        points = f", or {plain(summary.mean_points)} points" if summary.mean_points else ""
+        lead.append(f"Mean score: {plain(summary.mean_score)} on {low:g} to {high:g}{points}.")
+    if summary.pass_rate is not None:
+        limit = "at most" if rubric.reverse_score else "at least"
+        lead.append(f"Pass rate: {share(summary.pass_rate)} scored {limit} {rubric.threshold:g}.")
+    return lead + [
+        f"{'FAILED: ' * (check.passed is False)}{check.detail} {remedy(check) or ''}".strip()
+        for check in summary.checks
+        if check.name == "judge" or not check.passed
+    ]
+
+
+def _items(summary: GradeSummary, most: int) -> Grid:
+    scored, tested = summary.rubric.scale is not None, summary.rubric.threshold is not None
+
+    def cells(each: ItemGrade) -> list[str]:
+        scores = [each.score, each.expected] * scored + list(each.criteria.values())
+        passed = {True: "pass", False: "fail", None: "-"}[each.passed]
+        figures = ["-" if score is None else plain(score) for score in scores]
+        return [each.id, each.label, *figures, *[passed] * tested]
+
+    header = ["Item", "Label", *["Score", "Expected"] * scored]
+    header += [each.id for each in summary.criteria] + ["Result"] * tested
+    hidden = len(summary.grades) - most
+    notes = [f"{counted(hidden, 'more item')}: see grades.csv."] if hidden > 0 else []
+    return Grid("Items", header, [cells(each) for each in summary.grades[:most]], notes)
