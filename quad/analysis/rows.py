@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from statistics import correlation
 from typing import Any, cast
 
 from quad.analysis.evidence import Evidence, Thresholds
@@ -27,6 +28,8 @@ Bounds = tuple[float, float]
 LARGEST_SCORE = 1e9
 _RARE = 0.1
 _SMALL_SCALE = 10
+_ENOUGH_TO_CORRELATE = 12
+_OPPOSED = -0.5
 
 
 def analyze(
@@ -154,6 +157,31 @@ def _refuse_duplicates(table: Table, scores: Sequence[Score]) -> None:
             f"{table.source}: duplicate rows: {listed(faults, 5, '; ')}. "
             "Remove them, or tell them apart by topic, unit, direction or turn."
         )
+    twins = [indexes for indexes in utterances.values() if len(indexes) == 2]
+    if twins and not _are_the_same_texts([(scores[one], scores[other]) for one, other in twins]):
+        raise InputError(
+            f"{table.place([table.rows[index] for index in twins[0]])}: rows like these read as "
+            "one text judged in both orders, yet their lengths or scores show two texts. If they "
+            "are two directions, add that column, or name yours with --column direction=YOURS."
+        )
+
+
+def _are_the_same_texts(twins: Sequence[tuple[Score, Score]]) -> bool:
+    """A unit's two directions also stand in opposite positions, and must not be averaged."""
+    if any(one.direction for one, _ in twins):
+        return True
+    firsts, seconds = [], []
+    for one, other in (sorted(twin, key=lambda each: each.position or 0) for twin in twins):
+        if one.score is not None and other.score is not None:
+            if one.words != other.words:
+                return False
+            firsts.append(one.score)
+            seconds.append(other.score)
+    if len({one.words for one, _ in twins}) > 2:
+        return True
+    if len(firsts) < _ENOUGH_TO_CORRELATE or len(set(firsts)) == 1 or len(set(seconds)) == 1:
+        return True
+    return correlation(firsts, seconds) > _OPPOSED
 
 
 def _outside(table: Table, scores: Sequence[Score], bounds: Bounds) -> list[Row]:

@@ -109,3 +109,22 @@ def test_stance_on_another_scale_needs_its_middle():
     assert "outside the stance scale" in guessed.notes[0]
     with pytest.raises(InputError, match="--scale"):
         analyze(rows, sequential=True)
+
+
+@pytest.mark.parametrize("words", [{}, {"words": None}])
+def test_two_directions_without_their_column_are_not_taken_for_two_orders(words):
+    with pytest.raises(InputError, match="--column direction="):
+        analyze([row | {"direction": None} | words for row in mappings()])
+    twice = mappings(effect=0.5, noise=0, first=lambda *_: ["control", "treatment"])
+    rows = [row | {"direction": None} | words for row in twice if row["direction"] == "against"]
+    assert analyze(rows).effect.estimate == 0.5
+
+
+def test_matching_lengths_vouch_for_two_orders_whatever_the_judge_said():
+    rows = [
+        {"unit": unit, "arm": arm, "position": position, "score": score, "words": 20 + unit}
+        for unit in range(8)
+        for arm in ("control", "treatment")
+        for position, score in ((1, unit / 8), (2, 1 - unit / 8))
+    ]
+    assert failed(analyze(rows)) == ["judge"]
