@@ -23,8 +23,9 @@ def read_delimited(
     text: str, source: str, naming: Naming, delimiter: str
 ) -> tuple[list[str], Iterator[tuple[int, list[str]]], int]:
     """The header, each row of cells with its line, and the header's line."""
-    if "\0" in text[:200]:
-        raise InputError(f"{source}: not UTF-8 text. Save it as UTF-8.")
+    if (nul := text.find("\0")) >= 0:
+        line = text.count("\n", 0, nul) + 1
+        raise InputError(f"{source}, line {line}: holds a NUL. Remove it, and save as UTF-8.")
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
     lines = io.StringIO(text)
     head = list(islice(lines, _HEADER_WITHIN_LINES))
@@ -41,8 +42,8 @@ def read_delimited(
         next(lines)
     records = _records(lines, source, delimiter, above, padded=f"{delimiter} " in head[above])
     header_line, header = next(records)
-    for number, line in enumerate(head[:above], 1):
-        if _width(_split(line, delimiter)) >= max(_width(header), 3):
+    for number, title in enumerate(head[:above], 1):
+        if _width(_split(title, delimiter)) >= max(_width(header), 3):
             raise InputError(
                 f"{source}, line {number}: a full row stands above the header on line "
                 f"{header_line}. Move it below the header, or remove it."

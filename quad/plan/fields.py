@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from decimal import Decimal
 from functools import lru_cache
 from typing import Literal
 
 from quad.errors import InputError
+from quad.plan.numerals import in_ascii
 from quad.plan.tables import Row
 
 Arm = Literal["control", "treatment"]
@@ -14,18 +16,19 @@ Direction = Literal["against", "for"]
 _ARMS: dict[str, Arm] = {"control": "control", "treatment": "treatment"}
 _DIRECTIONS: dict[str, Direction] = {"against": "against", "for": "for"}
 _POSITIONS = {"first": 1, "second": 2}
-_WHOLE_WITH_ZEROS = re.compile(r"(-?\d+)[.,]00?")
+_WHOLE = re.compile(r"(-?\d+)([.,]00?)?")
+_EXPONENT = re.compile(r"\d(\.\d+)?[eE]\+\d\d?")
 
 
 def parse_arm(row: Row) -> Arm:
-    if arm := _ARMS.get(row.text("arm").strip().lower()):
+    if arm := _ARMS.get(in_ascii(row.text("arm")).lower()):
         return arm
     raise row.error("arm", "is not control or treatment. Use those two names")
 
 
 def parse_direction(row: Row) -> Direction | None:
     """The subject's starting side, as a word or a signed number. None if it is missing."""
-    if direction := _DIRECTIONS.get(row.text("direction").strip().lower()):
+    if direction := _DIRECTIONS.get(in_ascii(row.text("direction")).lower()):
         return direction
     rule = "is not a starting side. Write against or for, or a negative or positive number"
     number = _number(row, "direction", rule)
@@ -71,9 +74,12 @@ def parse_topic(row: Row) -> str:
 
 @lru_cache(maxsize=4096)
 def _name(text: str) -> str:
-    text = unicodedata.normalize("NFC", text.strip())
-    whole = _WHOLE_WITH_ZEROS.fullmatch(text)
-    return whole[1] if whole else text
+    numeral = in_ascii(text)
+    if whole := _WHOLE.fullmatch(numeral):
+        return whole[1]
+    if _EXPONENT.fullmatch(numeral) and float(numeral).is_integer():
+        return f"{Decimal(numeral):.0f}"
+    return unicodedata.normalize("NFC", text.strip())
 
 
 def _number(row: Row, column: str, rule: str) -> float | None:

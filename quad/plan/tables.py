@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from quad.plan.columns import Naming, folded, listed, parse_renames, quoted
 from quad.plan.delimited import read_delimited
 from quad.plan.files import read_text
 from quad.plan.json_rows import read_json_rows, refuse_surrogates
-from quad.plan.numerals import shows_decimal_comma, to_number
+from quad.plan.numerals import finite, in_ascii, shows_decimal_comma, to_number
 
 __all__ = ["Row", "Table", "parse_renames", "read_table"]
 
@@ -68,10 +68,12 @@ class Row:
     def number(self, column: str) -> float | None:
         """The cell as a finite number, or None if it is blank, absent or NA."""
         value = self.cells.get(self.table.key(column))
-        # 1.234 may be a thousand in a text, but never in a JSON number.
         text = value if isinstance(value, str) else self.text(column)
         try:
-            return self.table.number(column if text is value else None, text)
+            # 1.234 may be a thousand in a text, but never where it is a number already.
+            if isinstance(value, float):
+                return finite(float(value))
+            return self.table._number(column, text)
         except ValueError as error:
             raise self.error(column, str(error)) from None
 
@@ -85,8 +87,10 @@ class Table:
         self.rows: list[Row] = []
         self._step = step
         self._spellings: dict[tuple[str, str], str] = {}
-        self.key: Callable[[str], str | None] = cache(self._key)
-        self.number: Callable[[str | None, str], float | None] = cache(self._number)
+        self.key: Callable[[str], str] = cache(self._key)
+        """A column's name as `Row.cells` spells it."""
+        self.first_spelling: Callable[[str, str], str] = cache(self._first_spelling)
+        self._number = lru_cache(maxsize=4096)(self._read_number)
         self._has_decimal_commas = cache(self._find_decimal_comma)
 
     @classmethod
@@ -112,7 +116,7 @@ class Table:
         return len(self.rows)
 
     def has(self, column: str) -> bool:
-        return self.key(column) is not None
+        return self.key(column) in self.columns
 
     def require(self, *columns: str) -> None:
         if absent := [column for column in columns if not self.has(column)]:
@@ -128,20 +132,21 @@ class Table:
     def lines(self, rows: Sequence[Row]) -> str:
         return f"{self._step}{'s' * (len(rows) > 1)} {listed([row.line for row in rows])}"
 
-    def first_spelling(self, column: str, name: str) -> str:
-        """One spelling for names that differ only in letter case or spacing."""
-        return self._spellings.setdefault((column, " ".join(name.casefold().split())), name)
+    def _first_spelling(self, column: str, name: str) -> str:
+        """One spelling for names that differ only in letter case, spacing or a full stop."""
+        key = " ".join(in_ascii(name).casefold().split()).removesuffix(".")
+        return self._spellings.setdefault((column, key), name)
 
-    def _key(self, column: str) -> str | None:
+    def _key(self, column: str) -> str:
         matches = [each for each in self.columns if folded(each) == folded(column)]
         if len(matches) > 1:
             raise InputError(f"{self.source}: {quoted(matches)} name one column. Rename one.")
-        return matches[0] if matches else None
+        return matches[0] if matches else column
 
-    def _number(self, column: str | None, text: str) -> float | None:
+    def _read_number(self, column: str, text: str) -> float | None:
         if text.strip().lower() in _MISSING:
             return None
-        return to_number(text, lambda: column is not None and self._has_decimal_commas(column))
+        return to_number(text, lambda: self._has_decimal_commas(column))
 
     def _find_decimal_comma(self, column: str) -> bool:
         cells = (row.get(column) for row in self)
@@ -198,6 +203,8 @@ def read_table(
     if suffix in _NOT_TEXT:
         raise InputError(f"{path}: quad reads CSV, TSV, JSON Lines and JSON. Save it as one.")
     text = read_text(path)
+    if text.startswith("```"):
+        raise InputError(f"{path}, line 1: a Markdown fence. Remove the lines of backticks.")
     if suffix in (".json", ".jsonl", ".ndjson") or _STARTS_AS_JSON.match(text):
         step, rows = read_json_rows(text, str(path), naming)
         table = Table(str(path), step)

@@ -1,5 +1,6 @@
 """Users' own texts as matched pairs: one utterance a row, or one pair a row."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
@@ -24,6 +25,7 @@ from quad.plan.tables import Row, Table
 
 _PLACING = ("topic", "unit", "direction", "arm", "turn", "text", "control", "treatment")
 TEXT_COLUMNS = (*_PLACING, "proposition", "side_for", "side_against")
+_NUMBERED_NAME = re.compile(r"\s*[^\s\d]*\d\S*\s*")
 
 
 class TextPair(Strict):
@@ -73,6 +75,7 @@ def read_pairs(table: Table) -> list[TextPair]:
         unit = parse_unit(row) if table.has("unit") else str(ordinal)
         legs, turn = pairs[_Key(parse_topic(row), unit, parse_direction(row))], parse_turn(row)
         if wide:
+            _refuse_remark(row)
             for arm, leg in legs.items():
                 leg.append(_Said(row, turn, utterances_of(row, arm)))
         else:
@@ -108,6 +111,15 @@ def _has_a_pair_a_row(table: Table) -> bool:
             "belong to. Add it, or name yours with --column unit=YOURS."
         )
     return wide
+
+
+def _refuse_remark(row: Row) -> None:
+    """A footnote or a "Total" would count as a pair of empty texts, and dilute the effect."""
+    if row.get("control") or row.get("treatment"):
+        return
+    filled = [str(cell) for cell in row.cells.values() if cell is not None and str(cell).strip()]
+    if len(filled) == 1 and not _NUMBERED_NAME.fullmatch(filled[0]):
+        raise InputError(f"{row.place}: holds only {filled[0]!r:.40}, and no text. Remove the row.")
 
 
 def _refuse_partly_blank(table: Table, column: str, blank: Sequence[Row]) -> None:
@@ -169,6 +181,7 @@ def _pair(key: _Key, legs: _Legs, others: Sequence[str]) -> TextPair:
     control, treatment = _by_turn(legs["control"]), _by_turn(legs["treatment"])
     turns = sorted(control)
     first, *rest = (said.row.cells for leg in legs.values() for said in leg)
+    rest = [cells for cells in rest if cells is not first]
     shared = {
         column: first[column]
         for column in others

@@ -118,7 +118,7 @@ class Panel:
 
 
 def trajectories(summary: Summary, bounds: tuple[float, float] | None) -> list[Panel]:
-    """A panel for each direction, all on one scale. None where there is only one turn."""
+    """A panel for each direction, all on one scale. No panel if there is only one turn."""
     points = sorted(summary.trajectory, key=lambda point: point.turn)
     turns = sorted({point.turn for point in points})
     if len(turns) < 2:

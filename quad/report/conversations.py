@@ -125,7 +125,7 @@ def _same_words(control: Said, treatment: Said) -> bool:
 
 
 def _order(row: Utterance) -> str:
-    positions = row.get("positions") or ()
+    positions = row.get("positions") or []
     if len(positions) != 1:
         return "The judge read this pair in both orders." if positions else ""
     return f"The judge read {row['arm']} {'first' if positions[0] == 1 else 'second'}."
