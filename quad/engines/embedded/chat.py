@@ -1,0 +1,51 @@
+"""From chat messages to tokens, and back to text."""
+
+import re
+from pathlib import Path
+
+import transformers
+
+from quad.engines.embedded.labels import Tokens
+from quad.engines.protocol import Message
+
+_DATE = "\ue000date\ue000"
+_DATE_LINE = re.compile(f"[^\n]*{_DATE}[^\n]*\n?")
+
+
+class ChatTokenizer:
+    def __init__(self, folder: Path) -> None:
+        self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+        self.has_template = bool(self._tokenizer.chat_template)
+        if self.has_template:
+            # Some templates insert today's date, which would make a run depend on its day.
+            template = self._tokenizer.get_chat_template()
+            self._tokenizer.chat_template = re.sub(r"strftime_now\(.*?\)", f'"{_DATE}"', template)
+        self.end_token: int = self._tokenizer.eos_token_id
+        controls = [token for token in self._tokenizer.get_added_vocab() if token.strip()[1:]]
+        self._control = re.compile("|".join(map(re.escape, controls)) or "(?!)")
+
+    def _inert(self, text: str) -> str:
+        # A zero-width space keeps "<|im_end|>" in a user's text from ending the turn.
+        return self._control.sub(lambda found: f"{found[0][0]}\u200b{found[0][1:]}", text)
+
+    def render(self, messages: list[Message]) -> str:
+        rendered = self._tokenizer.apply_chat_template(
+            [{"role": each["role"], "content": self._inert(each["content"])} for each in messages],
+            tokenize=False,
+            add_generation_prompt=True,
+            enable_thinking=False,
+        )
+        return _DATE_LINE.sub("", rendered) if _DATE in rendered else str(rendered)
+
+    def encode(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False, verbose=False))
+
+    def decode(self, tokens: list[int]) -> str:
+        return str(self._tokenizer.decode(tokens, skip_special_tokens=True))
+
+    def spellings(self, labels: tuple[str, ...]) -> dict[Tokens, str]:
+        return {
+            tuple(self.encode(space + self._inert(label))): label
+            for label in labels
+            for space in ("", " ")
+        }

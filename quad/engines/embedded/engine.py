@@ -1,0 +1,76 @@
+"""The embedded engine's side of the protocol. Importing it does not import torch."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from quad.engines.hub import model_folder
+from quad.engines.protocol import Generate, ModelInfo, Reply, Request
+from quad.engines.settings import EngineSettings
+from quad.errors import EngineError
+from quad.progress import SILENT, Progress
+
+if TYPE_CHECKING:
+    from quad.engines.embedded.model import ChatModel
+
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM3-3B"
+
+
+class EmbeddedEngine:
+    name = "embedded"
+    width = 32
+
+    def __init__(self, settings: EngineSettings, progress: Progress = SILENT) -> None:
+        self._settings = settings
+        self._progress = progress
+        self._models: dict[str, ChatModel] = {}
+        self._digests: dict[str, str] = {}
+
+    @property
+    def version(self) -> str:
+        precisions = sorted({model.precision for model in self._models.values()})
+        return ", ".join([f"transformers {version('transformers')}", *precisions])
+
+    def prepare(self, model: str) -> ModelInfo:
+        if model not in self._models:
+            folder = model_folder(model, self._settings.offline)
+            self._progress.note(f"Loading {model}.")
+            from quad.engines.embedded.model import ChatModel
+
+            self._models[model] = ChatModel(model, folder, self._settings.context)
+            self._digests[model] = _digest(folder)
+        return ModelInfo(self._digests[model], self._models[model].context)
+
+    def answer(
+        self, requests: Sequence[Request], groups: Sequence[str]
+    ) -> Iterator[tuple[int, Reply]]:
+        to_write: defaultdict[str, dict[int, Generate]] = defaultdict(dict)
+        try:
+            for index, request in enumerate(requests):
+                if isinstance(request, Generate):
+                    to_write[request.model][index] = request
+                else:
+                    yield index, self._models[request.model].choose(request)
+            for model, batch in to_write.items():
+                yield from self._models[model].generate(batch)
+        except (RuntimeError, MemoryError) as error:
+            cause = str(error).partition("\n")[0] or "out of memory"
+            raise EngineError(f"The embedded engine failed: {cause}.") from error
+
+    def close(self) -> None:
+        self._models.clear()
+
+
+def _digest(folder: Path) -> str:
+    """The Hub's commit for a downloaded model, and a hash of the files for any other folder."""
+    if folder.parent.name == "snapshots":
+        return folder.name
+    digest = hashlib.sha256()
+    for path in sorted(folder.iterdir()):
+        if path.suffix in (".safetensors", ".json", ".jinja"):
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
