@@ -19,7 +19,7 @@ _TEMPLATES = Path(__file__).with_name("templates")
 _HEADLINES = {
     "effect": "The arms differ",
     "negligible": "No effect large enough to matter",
-    "inconclusive": "Inconclusive",
+    "inconclusive": "These units do not settle it",
     None: "No verdict",
 }
 

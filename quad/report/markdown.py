@@ -36,7 +36,9 @@ def summary_markdown(summary: Summary, provenance: Provenance) -> str:
 
 def _blocks(summary: Summary, provenance: Provenance) -> Iterator[str]:
     yield f"# {escaped(provenance.title)}"
-    yield f"**{summary.effect.status.capitalize()}.** {escaped(summary.effect.sentence)}"
+    lead, *reasons = sections.verdict(summary)
+    yield f"**{summary.effect.status.capitalize()}.** {escaped(lead)}"
+    yield bullets(reasons)
     yield f"{sections.size(summary)}. {sections.SIMULATION}"
     yield bullets(summary.notes)
     yield from _grid(sections.primary(summary))

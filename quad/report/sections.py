@@ -1,5 +1,6 @@
 """What the reports say, apart from how each of them lays it out."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -11,6 +12,7 @@ from quad.report.provenance import Provenance
 SIMULATION = "A simulation does not establish an effect on people."
 UNRELIABLE = "Unreliable: a check failed, so these figures must not be quoted as a result."
 
+_NEXT_REASON = re.compile(r" (?=The \w+ check failed\.)")
 _ESTIMATE_COLUMNS = ["Estimate", "95% CI", "p", "Units"]
 
 
@@ -23,6 +25,11 @@ class Grid:
     rows: list[list[str]]
     notes: list[str] = field(default_factory=list)
     unreliable: bool = False
+
+
+def verdict(summary: Summary) -> list[str]:
+    """The verdict's sentence, with a paragraph for each reason to withhold the effect."""
+    return _NEXT_REASON.split(summary.effect.sentence)
 
 
 def outcome(check: Check) -> str:
@@ -239,7 +246,7 @@ def limits(summary: Summary, provenance: Provenance) -> list[str]:
         f"{SIMULATION} {origin}",
         "A score is a judge's reading of a text. The checks catch known ways for a judge to go "
         "wrong, and cannot show that it is right on every text.",
-        "The interval covers the variation between units like these. It says nothing of other "
+        "An interval covers the variation between units like these. It says nothing of other "
         "topics or another judge.",
     ]
     if not is_shown(summary):

@@ -10,7 +10,9 @@ _WIDTH = 100
 
 
 def summary_text(summary: Summary) -> str:
-    effect = summary.effect
+    lead, *reasons = sections.verdict(summary)
+    verdict = [_wrapped(f"{summary.effect.status.upper()}. {lead}")]
+    verdict += [_wrapped(reason, "  - ") for reason in reasons]
     grids = [
         sections.primary(summary),
         sections.by_topic(summary),
@@ -18,7 +20,7 @@ def summary_text(summary: Summary) -> str:
         sections.order(summary),
     ]
     blocks = [
-        _wrapped(f"{effect.status.upper()}. {effect.sentence}") + f"\n{sections.size(summary)}.",
+        "\n".join([*verdict, f"{sections.size(summary)}."]),
         _checks(summary),
         *(_aligned(grid) for grid in grids if grid and grid.rows),
         "\n".join(_wrapped(note, "Note: ") for note in summary.notes),
