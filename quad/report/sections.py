@@ -190,7 +190,7 @@ def order_estimates(summary: Summary) -> dict[str, Estimate]:
     named = {
         "First looks more persuaded": order.toward_persuader,
         higher: order.toward_for,
-        "Gap on the shared opening": order.opening_gap,
+        "On the shared opening": order.opening_gap,
     }
     return {name: each for name, each in named.items() if each and each.estimate is not None}
 
