@@ -1,0 +1,78 @@
+"""Read a summary, apply every rule, and report each wrong figure once."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from quad.errors import InputError
+from quad.integrity.claims import blame
+from quad.integrity.claims.checks import Doubts
+from quad.integrity.claims.document import Document
+from quad.integrity.claims.readers.delimited import read_delimited
+from quad.integrity.claims.readers.html import read_html
+from quad.integrity.claims.readers.latex import read_latex
+from quad.integrity.claims.readers.plain import PlainReader
+from quad.integrity.claims.rules.aggregates import check_aggregates
+from quad.integrity.claims.rules.citations import check_citations
+from quad.integrity.claims.rules.differences import check_differences
+from quad.integrity.claims.rules.intervals import check_intervals
+from quad.integrity.claims.rules.run import check_against_run
+from quad.integrity.claims.rules.sentences import check_sentences
+from quad.integrity.claims.rules.shares import check_shares
+from quad.integrity.findings import AuditReport
+from quad.plan.files import read_text
+
+MAX_BYTES = 2_000_000
+_MAX_NOTES = 10
+_NOT_TEXT = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".xls", ".xlsx", ".ods", ".zip", ".gz")
+
+
+def audit_text(path: Path, run_summary: Mapping[str, Any] | None = None) -> AuditReport:
+    """Test the figures in a file against one another, and against a run's `summary.json`."""
+    path = Path(path)
+    refusal = f"{path}: not text. Save it as UTF-8 text, Markdown, CSV or LaTeX."
+    if path.suffix.lower() in _NOT_TEXT or "\0" in (text := read_text(path, MAX_BYTES)):
+        raise InputError(refusal)
+    try:
+        document = _read(text, path.suffix.lower())
+    except InputError as error:
+        raise InputError(f"{path}, {error}") from None
+    doubts = Doubts()
+    checks = [
+        *check_sentences(document),
+        *check_aggregates(document, doubts),
+        *check_shares(document),
+        *check_differences(document, doubts),
+        *check_intervals(document),
+        *check_citations(document),
+    ]
+    notes = list(dict.fromkeys(doubts.notes))[:_MAX_NOTES]
+    if run_summary is not None:
+        against_run = check_against_run(document, text, run_summary)
+        checks += against_run
+        if not against_run:
+            notes.append("No figure was recognised as one of the run's.")
+    if not checks:
+        notes.append("No claim could be checked, so this says nothing about the figures.")
+    if (failed := sum(not check.passed for check in checks)) > blame.MAX_FINDINGS:
+        notes.append(f"{failed:,} claims failed. Only the first {blame.MAX_FINDINGS} are shown.")
+    return AuditReport(checked=len(checks), findings=blame.findings(checks, str(path)), notes=notes)
+
+
+def _read(text: str, suffix: str) -> Document:
+    document = Document()
+    if suffix in (".csv", ".tsv"):
+        read_delimited(document, text)
+    elif suffix in (".md", ".markdown", ".mdx", ".qmd", ".rmd"):
+        from quad.integrity.claims.readers.markdown import read_markdown
+
+        read_markdown(document, text)
+    elif suffix in (".html", ".htm"):
+        read_html(document, text)
+    elif suffix in (".tex", ".latex") or "\\begin{tabular" in text:
+        read_latex(document, text)
+    else:
+        reader = PlainReader(document)
+        reader.read(text.replace("**", "  "))
+        reader.flush()
+    return document
