@@ -126,7 +126,8 @@ class MockServer:
         if path in CHAT_PATHS and body["messages"]:
             return self._chat(body)
         pages = self._ollama_pages() if self.flavour == "ollama" else self._openai_pages(body)
-        return (200, pages[path]) if path in pages else (404, {"error": "not found"})
+        missing = (200 if self.flavour == "lmstudio" else 404, {"error": "Unexpected endpoint"})
+        return (200, pages[path]) if path in pages else missing
 
     def _ollama_pages(self):
         models = [{"name": n, "digest": d} | self.listed_as for n, d in self.digests.items()]

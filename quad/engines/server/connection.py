@@ -157,7 +157,10 @@ class Connection:
             fault = "redirects elsewhere, and quad follows no redirect. Give --host the final URL"
         elif status in (401, 403):
             fault += ". If it needs a key, set QUAD_API_KEY and name it with --host"
-        elif response.is_success or status in (408, 429) or (status >= 500 and status != 501):
+        elif status in (408, 429) or (status >= 500 and status != 501):
+            return fault
+        elif response.is_success and response.request.method == "POST":
+            # To a GET, an error under a 200 is how LM Studio says that it has no such endpoint.
             return fault
         raise RefusedError(f"The server at {self} {fault}.")
 
