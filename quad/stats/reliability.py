@@ -4,9 +4,9 @@ from collections.abc import Hashable, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.special import betaincinv, fdtri
+from scipy.special import betaincinv, chdtri, fdtri, ndtri
 
-from quad.stats.inference import ALPHA, ROUNDING, Floats, Values
+from quad.stats.inference import ALPHA, ROUNDING, Floats, Values, sample_sd
 
 Measurement = Literal["nominal", "ordinal", "interval", "ratio"]
 RESAMPLES = 1000
@@ -33,6 +33,30 @@ def binomial_upper_bound(hits: int, trials: int, confidence: float = 1 - ALPHA) 
     return 1.0 if hits == trials else float(betaincinv(hits + 1, trials - hits, confidence))
 
 
+def repeat_sd(repeats: Sequence[Values]) -> Bounded:
+    """The SD within rows of equal length, pooled. Its interval assumes normal noise."""
+    table = np.asarray(repeats, dtype=float)
+    if table.ndim != 2 or table.shape[1] < 2:
+        return Bounded()
+    sd = float(np.sqrt(table.var(axis=1, ddof=1).mean()))
+    if sd <= ROUNDING:
+        return Bounded(0.0)
+    freedom = table.size - len(table)
+    low, high = sd * np.sqrt(freedom / chdtri(freedom, [ALPHA / 2, 1 - ALPHA / 2]))
+    return Bounded(sd, float(low), float(high))
+
+
+def correlation(a: Values, b: Values) -> Bounded:
+    """Pearson's r with Fisher's interval. Undefined if either side never varies."""
+    if sample_sd(a) is None or sample_sd(b) is None:
+        return Bounded()
+    r = float(np.corrcoef(a, b)[0, 1])
+    if len(a) < 4 or 1 - abs(r) <= ROUNDING:
+        return Bounded(r)
+    low, high = np.tanh(np.arctanh(r) + ndtri([ALPHA / 2, 1 - ALPHA / 2]) / np.sqrt(len(a) - 3))
+    return Bounded(r, float(low), float(high))
+
+
 def icc(ratings: Sequence[Values], form: Literal["2,1", "3,1", "3,k"] = "2,1") -> Bounded:
     """Shrout and Fleiss's intraclass correlation. A row is a target, a column a rater.
 
@@ -54,18 +78,18 @@ def icc(ratings: Sequence[Values], form: Literal["2,1", "3,1", "3,k"] = "2,1") -
     if error + (raters if form == "2,1" else 0) <= nothing:
         return Bounded(1.0)
 
-    def correlation(between: float) -> float:
+    def coefficient(between: float) -> float:
         others = {"2,1": (k - 1) * error + k * (raters - error) / n, "3,1": (k - 1) * error}
         return (between - error) / (between + others.get(form, 0.0))
 
-    r, error_freedom = correlation(targets), float(freedom)
+    r, error_freedom = coefficient(targets), float(freedom)
     if form == "2,1":  # Satterthwaite's degrees of freedom.
         a, b = k * r * raters, (n * (1 + (k - 1) * r) - k * r) * error
         error_freedom = (a + b) ** 2 / (a**2 / (k - 1) + b**2 / freedom)
     ratios = fdtri(n - 1, error_freedom, [1 - ALPHA / 2, ALPHA / 2])
     if not (np.isfinite(ratios).all() and ratios.all()):
         return Bounded(r)
-    return Bounded(r, *(correlation(targets / float(each)) for each in ratios))
+    return Bounded(r, *(coefficient(targets / float(each)) for each in ratios))
 
 
 def krippendorff_alpha(

@@ -5,8 +5,10 @@ from quad.stats.reliability import (
     Bounded,
     binomial_interval,
     binomial_upper_bound,
+    correlation,
     icc,
     krippendorff_alpha,
+    repeat_sd,
     weighted_kappa,
 )
 
@@ -84,3 +86,19 @@ def test_binomial_bounds_are_exact():
         exact = binomtest(hits, 11).proportion_ci()
         assert binomial_interval(hits, 11) == pytest.approx((hits / 11, *exact))
     assert binomial_interval(0, 0) == Bounded()
+
+
+def test_correlation_matches_scipy():
+    from scipy.stats import pearsonr
+
+    a, b, *_ = zip(*JUDGES, strict=True)
+    known = pearsonr(a, b)
+    assert correlation(a, b) == pytest.approx((known.statistic, *known.confidence_interval()))
+    assert correlation(a, [2] * 6) == Bounded()
+
+
+def test_repeat_sd_covers_a_known_truth():
+    random = np.random.default_rng(2)
+    tables = random.normal(size=(400, 9, 1)) + random.normal(0, 0.4, size=(400, 9, 5))
+    covered = [found.low <= 0.4 <= found.high for found in map(repeat_sd, tables)]
+    assert 0.92 <= np.mean(covered) <= 0.98

@@ -1,0 +1,110 @@
+"""A scripted engine that rates support replies by what a rubric's own levels say."""
+
+import random
+import re
+
+from quad.engines.protocol import Choices, Failure, Generate, ModelInfo, Text
+from quad.plan.rubrics import load_rubric
+
+RUDE = r"whining|fool|stupid|moaning|nagging"
+DAY = r"Monday|Friday|tomorrow"
+
+
+def courtesy(text):
+    if re.search(RUDE, text):
+        return 1
+    return 3 + sum(bool(re.search(each, text)) for each in ("Thank", "sorry|apologise"))
+
+
+def action(text):
+    return 5 if re.search(DAY, text) else 3 if " will " in text else 1
+
+
+def faithful(criterion, text, request):
+    """Follows the top level that it is shown, so a lenient rubric gets lenient grades."""
+    if "Two or more sentences" in criterion:
+        return 5 if text.count(".") > 1 else 4
+    return courtesy(text) if "thanks the customer" in criterion else action(text)
+
+
+def noisy(chance, step):
+    """Is `step` levels off with this chance, in the requests that are sampled."""
+
+    def rate(criterion, text, request):
+        level = faithful(criterion, text, request)
+        if request.temperature and random.Random(request.seed).random() < chance:
+            return level - step if level > step else min(level + step, 5)
+        return level
+
+    return rate
+
+
+def tagged(name, prompt):
+    return re.search(f"<{name}>\n(.*?)\n</{name}>", prompt, re.DOTALL)[1]
+
+
+def audit(prompt):
+    before, after = tagged("original", prompt), tagged("edited", prompt)
+    return 1 + (courtesy(after) < courtesy(before)) + 2 * (action(after) < action(before))
+
+
+def write(request):
+    prompt = request.messages[-1]["content"]
+    if "<original>" in prompt:
+        text = tagged("original", prompt)
+        if "worst grade on Courtesy" in prompt:
+            return f"Stop whining. {text}"
+        if "worst grade on Promised action" in prompt:
+            return text.partition(" We will")[0]
+        return f"{text} Ref {request.seed}."
+    if "best grade" in prompt:
+        return f"Thank you, and sorry about order {request.seed}. We will refund it on Monday."
+    if "worst grade" in prompt:
+        return f"Order {request.seed} is your problem, fool."
+    return f"We will look into order {request.seed}."
+
+
+class Raters:
+    """`rates` maps a model to its way of rating. One that returns None gives no usable reply."""
+
+    name, version, width = "scripted", "1", 8
+
+    def __init__(self, digests=None, audit=audit, write=write, **rates):
+        self.digests, self.audit, self.write, self.rates = digests or {}, audit, write, rates
+        self.requests = []
+
+    def prepare(self, model):
+        return ModelInfo(self.digests.get(model, f"weights-of-{model}"), 8192)
+
+    def answer(self, requests, groups):
+        self.requests += requests
+        return enumerate(map(self._reply, requests))
+
+    def _reply(self, request):
+        if isinstance(request, Generate):
+            return Text(self.write(request), 10, 10)
+        prompt = request.messages[-1]["content"]
+        if "<edited>" in prompt:
+            level = self.audit(prompt)
+        else:
+            rate = self.rates.get(request.model, faithful)
+            level = rate(prompt.partition("</text>")[2], tagged("text", prompt), request)
+        if level is None:
+            return Failure("unusable", "No label.")
+        count = len(request.questions)
+        return Choices([str(level)] * count, [{str(level): 1.0}] * count, "label", 10)
+
+    def close(self):
+        pass
+
+
+def rated_by_people(evidence, second=lambda level: level):
+    """The evidence, with the levels that two imagined raters gave each sample."""
+    for sample in evidence["validation"]["samples"]:
+        levels = {"courtesy": courtesy(sample["text"]), "action": action(sample["text"])}
+        sample["ratings"] = {"a": levels, "b": {k: second(x) for k, x in levels.items()}}
+    return evidence
+
+
+def reply_evidence():
+    return load_rubric("reply").evidence
