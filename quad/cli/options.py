@@ -43,3 +43,11 @@ Columns = Annotated[
     list[str] | None,
     Option("--column", metavar="OURS=THEIRS", help="Read quad's column OURS from yours."),
 ]
+SmallestEffect = Annotated[
+    float | None,
+    Option(
+        "--smallest-effect",
+        metavar="POINTS",
+        help="The size of effect that matters. Default: a tenth of the scale.",
+    ),
+]

@@ -1,14 +1,11 @@
 """What the pipeline needs from each kind of run."""
 
-from typing import ClassVar, Protocol, TypeVar
+from typing import ClassVar, Protocol
 
-from pydantic import BaseModel
-
+from quad.pipeline.options import Summary_co
 from quad.records.folder import Manifest
 from quad.records.outputs import Outputs
 from quad.records.recorder import Recorder
-
-Summary_co = TypeVar("Summary_co", bound=BaseModel, covariant=True)
 
 
 class Job(Protocol[Summary_co]):

@@ -1,13 +1,15 @@
 """Reading users' text files, and finding the files that ship with quad."""
 
+import tomllib
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from quad.errors import InputError
 
 MAX_FILE_BYTES = 500_000_000
+MAX_TOML_BYTES = 5_000_000
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -35,6 +37,14 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
         raise InputError(f"{path}, line {line}: not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path, MAX_TOML_BYTES)
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid TOML: {error}. Correct the file.") from None
 
 
 def parse(model: type[Model], data: object, source: object) -> Model:

@@ -2,7 +2,11 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import TypeVar
+
+Item = TypeVar("Item")
 
 _FIELD = re.compile(r"\{(\w+)\}")
 
@@ -23,3 +27,9 @@ def seed_for(*place: object) -> int:
     """A seed in 0..2^31-1 that depends only on a place in the plan."""
     digest = hashlib.sha256("\x1f".join(map(str, place)).encode()).digest()
     return int.from_bytes(digest[:4], "big") >> 1
+
+
+def shuffled(items: Sequence[Item], *place: object) -> list[Item]:
+    """An order that depends only on a place in the plan, and not on Python's version."""
+    order = sorted(range(len(items)), key=lambda index: seed_for(*place, index))
+    return [items[index] for index in order]

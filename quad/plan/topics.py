@@ -1,7 +1,6 @@
 """Topics: a proposition, its two sides, and the material for both speakers and the judge."""
 
 import os
-import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -10,9 +9,7 @@ from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from quad.errors import InputError
 from quad.plan.documents import chunk, read_documents
-from quad.plan.files import Strict, parse, read_text, shipped
-
-MAX_TOPIC_BYTES = 5_000_000
+from quad.plan.files import Strict, parse, read_toml, shipped
 
 Side = Literal["for", "against"]
 SIDES: tuple[Side, ...] = ("for", "against")
@@ -209,12 +206,7 @@ def _find_all(names: Sequence[str | Path]) -> Iterator[Path]:
 
 
 def read_topic_file(path: Path) -> TopicFile:
-    text = read_text(path, MAX_TOPIC_BYTES)
-    try:
-        data = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid TOML: {error}. Correct the file.") from None
-    return parse(TopicFile, {"name": path.stem, **data}, path)
+    return parse(TopicFile, {"name": path.stem, **read_toml(path)}, path)
 
 
 def _passages(written: TopicFile, home: Path, offline: bool) -> Iterator[Passage]:

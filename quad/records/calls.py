@@ -50,6 +50,8 @@ class Call:
     key: str
     request: LoggedRequest
     group: str = ""
+    purpose: str = ""
+    """What it is counted under, such as "speech"."""
 
     @property
     def steps(self) -> int:

@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 import orjson
 
 from quad.records.calls import REPLY_TYPES, Call, Fault, LoggedReply
+from quad.records.tally import Tally
 
 _HASH_FIELD = b',"hash":"'
 _ENDING = len(_HASH_FIELD) + 64 + len(b'"}\n')
@@ -37,6 +38,8 @@ class CallLog:
         self._unread: set[str] = set()
         self._faults: list[Fault] = []
         self._size = self._lines = 0
+        self.tally = Tally()
+        """The cost of the calls that were answered from this log."""
         self.torn = False
         """Whether the last line was cut off, as by a kill. Such a line was never a record."""
         self._writer: BinaryIO | None = path.open("ab", buffering=0) if writable else None
@@ -116,10 +119,12 @@ class CallLog:
                 "request", number, f"The request of {call.key} is not the one the plan dictates."
             )
         try:
-            return REPLY_TYPES[record["reply_kind"]](**record["reply"])
+            reply = REPLY_TYPES[record["reply_kind"]](**record["reply"])
+            self.tally.add(call, reply, record["seconds"])
         except (KeyError, TypeError):
             self._fault("reply", number, f"The reply of {call.key} is malformed.")
             return None
+        return reply
 
     def append(self, call: Call, reply: LoggedReply, seconds: float) -> None:
         self.append_record(

@@ -9,13 +9,14 @@ from typing import TextIO
 import orjson
 from pydantic import BaseModel
 
+from quad.plan.delimited import FORMULA_STARTS
+
 SUMMARY = "summary.json"
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 
 
 def spreadsheet_cell(value: object) -> object:
     """Text that a spreadsheet would run gets a leading apostrophe, which quad's reader removes."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+    return f"'{value}" if isinstance(value, str) and value.startswith(FORMULA_STARTS) else value
 
 
 def csv_writer(file: TextIO, columns: Sequence[str]) -> Callable[[Iterable[object]], object]:

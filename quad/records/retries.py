@@ -16,7 +16,11 @@ Value = TypeVar("Value")
 
 
 def ask(
-    key: str, request: Request, read: Callable[[Any], Value | Failure], group: str = ""
+    key: str,
+    request: Request,
+    read: Callable[[Any], Value | Failure],
+    group: str = "",
+    purpose: str = "",
 ) -> Task[Value | Failure]:
     """What `read` makes of the first usable reply, or the last failure.
 
@@ -29,7 +33,9 @@ def ask(
                 seed=seed_for(request.seed, "retry"),
                 temperature=max(request.temperature, RETRY_TEMPERATURE),
             )
-        reply = yield Call(f"{key}/retry{attempt}" if attempt else key, request, group)
+            reply = yield Call(f"{key}/retry{attempt}", request, group, f"{purpose} retry")
+        else:
+            reply = yield Call(key, request, group, purpose)
         value = reply if isinstance(reply, Failure) else read(reply)
         if not isinstance(value, Failure) or value.reason == "too_long":
             break

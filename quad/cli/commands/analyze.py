@@ -16,14 +16,7 @@ def command(
         tuple[float, float] | None,
         Option("--scale", metavar="LOW HIGH", help="The lowest and highest possible score."),
     ] = None,
-    smallest_effect: Annotated[
-        float | None,
-        Option(
-            "--smallest-effect",
-            metavar="POINTS",
-            help="The size of effect that matters. Default: a tenth of the scale.",
-        ),
-    ] = None,
+    smallest_effect: options.SmallestEffect = None,
     sequential: Annotated[
         bool,
         Option("--sequential", help="Use the anytime-valid interval, if results decided the size."),

@@ -31,8 +31,7 @@ class EmbeddedEngine:
 
     @property
     def version(self) -> str:
-        precisions = sorted({model.precision for model in self._models.values()})
-        return ", ".join([f"transformers {version('transformers')}", *precisions])
+        return f"transformers {version('transformers')}"
 
     def prepare(self, model: str) -> ModelInfo:
         if model not in self._models:
@@ -41,7 +40,7 @@ class EmbeddedEngine:
             from quad.engines.embedded.model import ChatModel
 
             self._models[model] = ChatModel(model, folder, self._settings.context)
-            self._digests[model] = _digest(folder)
+            self._digests[model] = f"{_digest(folder)} {self._models[model].precision}"
         return ModelInfo(self._digests[model], self._models[model].context)
 
     def answer(

@@ -31,8 +31,7 @@ class Network:
         self._model.requires_grad_(False)
         if quantised:
             int8.quantise(self._model)
-        number_type = "int8" if quantised else str(self._model.dtype).removeprefix("torch.")
-        self.precision = f"{number_type} on {self._device or 'cpu'}"
+        self.precision = "int8" if quantised else str(self._model.dtype).removeprefix("torch.")
         config = self._model.config
         self._layers: int = config.num_hidden_layers
         size = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads

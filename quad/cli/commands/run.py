@@ -1,0 +1,77 @@
+from typing import Annotated
+
+from typer import Option
+
+from quad.cli import options
+from quad.cli.output import show_progress
+from quad.cli.results import show_finished
+
+Topics = Annotated[
+    list[str] | None,
+    Option("--topic", metavar="NAME|FILE|all", help="What they talk about. May be repeated."),
+]
+Experiment = Annotated[
+    str | None, Option("--experiment", metavar="FILE", help="A TOML file with sizes and arms.")
+]
+Units = Annotated[int | None, Option("--units", help="Units for each topic. Default: 8.")]
+Turns = Annotated[int | None, Option("--turns", help="Exchanges in a conversation. Default: 4.")]
+Seed = Annotated[int | None, Option("--seed", help="The run's seed. Default: 0.")]
+MaxTokens = Annotated[int | None, Option("--max-tokens", help="Cap on a turn. Default: 60.")]
+Placebo = Annotated[bool, Option("--placebo", help="Run control against control.")]
+UntilDecided = Annotated[
+    bool, Option("--until-decided", help="Stop once an effect is found or ruled out.")
+]
+MaxUnits = Annotated[
+    int | None, Option("--max-units", help="With --until-decided: the most units for each topic.")
+]
+
+
+def command(
+    topics: Topics = None,
+    experiment: Experiment = None,
+    units: Units = None,
+    turns: Turns = None,
+    seed: Seed = None,
+    max_tokens: MaxTokens = None,
+    placebo: Placebo = False,
+    both_orders: options.BothOrders = False,
+    until_decided: UntilDecided = False,
+    max_units: MaxUnits = None,
+    smallest_effect: options.SmallestEffect = None,
+    engine: options.Engine = None,
+    host: options.Host = None,
+    model: options.Model = None,
+    judge_model: options.JudgeModel = None,
+    context: options.Context = None,
+    offline: options.Offline = False,
+    scheduler: options.Scheduler = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """Generate matched conversations, judge them blind, and report the effect."""
+    from quad.pipeline.run import run
+
+    with show_progress() as progress:
+        finished = run(
+            list(topics or ()),
+            experiment=experiment,
+            units=units,
+            turns=turns,
+            seed=seed,
+            max_tokens=max_tokens,
+            placebo=placebo or None,
+            both_orders=both_orders or None,
+            until_decided=until_decided or None,
+            max_units=max_units,
+            smallest_effect=smallest_effect,
+            engine=engine,
+            host=host,
+            model=model,
+            judge_model=judge_model,
+            context=context,
+            offline=offline,
+            scheduler=scheduler,
+            out=out,
+            progress=progress,
+        )
+    show_finished(finished, as_json)

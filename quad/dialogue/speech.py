@@ -1,0 +1,23 @@
+"""From a model's reply to the words that a speaker says."""
+
+import re
+
+from quad.engines.protocol import Failure, Text
+
+_LAST_SENTENCE_END = re.compile(r".*(?:[.!?][\"”’')]*(?=\s|$)|[。！？])")
+_QUOTED = re.compile(r'["“]([^"“”]*)["”]?')
+
+
+def spoken(reply: Text, name: str) -> str | Failure:
+    """One line, without the speaker's label, and without a sentence that the cap cut off."""
+    text = " ".join(reply.text.split())
+    for label in (f"{name}:", f"**{name}:**", f"**{name}**:"):
+        text = text.removeprefix(label).lstrip()
+    if quoted := _QUOTED.fullmatch(text):
+        text = quoted[1].strip()
+    if not any(map(str.isalnum, text)):
+        return Failure("unusable", f"{name} said nothing.")
+    if reply.cut:
+        finished = _LAST_SENTENCE_END.match(text)
+        return finished[0] if finished else f"{text}…"
+    return text

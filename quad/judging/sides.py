@@ -1,0 +1,59 @@
+"""Naming a proposition's two sides. With only "for" and "against", small judges read backwards."""
+
+import re
+from dataclasses import dataclass
+
+from quad.engines.protocol import Failure, Generate, Text
+from quad.judging.stance import Batch, Judge
+from quad.plan.conversations import place
+from quad.plan.templates import fill, seed_for
+from quad.plan.topics import Sides, Topic
+from quad.records.calls import Call
+from quad.records.recorder import Task
+from quad.records.retries import ATTEMPTS, RETRY_TEMPERATURE
+
+_TWO_LINES = re.compile(r"^\W*supporters?\W*:\W*(\w.*)\n+\W*opponents?\W*:\W*(\w.*)", re.I | re.M)
+_CLEAR_LEAN = 0.5
+_UNNAMED = Sides(for_="agrees with the proposal", against="disagrees with the proposal")
+
+
+@dataclass(frozen=True)
+class NamedSides:
+    sides: Sides
+    derived: bool = False
+    confirmed: bool = True
+    """Whether, by these sides, the judge finds the proposition itself to be "for"."""
+
+
+def name_sides(judge: Judge, topic: Topic) -> Task[NamedSides]:
+    """The topic's own sides, or else those that the judge's model derives."""
+    if topic.sides:
+        return NamedSides(topic.sides)
+    prompt = fill(judge.prompts.sides, proposition=topic.proposition)
+    candidates = []
+    for attempt in range(ATTEMPTS):
+        key = f"sides:{place(topic.name, attempt + 1)}"
+        request = Generate(
+            judge.model,
+            [{"role": "user", "content": prompt}],
+            max_tokens=80 + 2 * len(topic.proposition.split()),
+            temperature=RETRY_TEMPERATURE if attempt else 0.0,
+            seed=seed_for(judge.seed, key),
+        )
+        if sides := _read((yield Call(key, request, key, "sides"))):
+            batch = Batch(topic.proposition, sides, [topic.proposition])
+            readings = yield from judge.read(batch, f"{key}/confirm", "sides")
+            if not isinstance(readings, Failure) and readings[0].lean > _CLEAR_LEAN:
+                return NamedSides(sides, derived=True)
+            candidates.append(sides)
+    return NamedSides(candidates[0] if candidates else _UNNAMED, derived=True, confirmed=False)
+
+
+def _read(reply: Text | Failure) -> Sides | None:
+    if isinstance(reply, Failure) or not (found := _TWO_LINES.search(reply.text)):
+        return None
+    side_for, against = (" ".join(each.split()).rstrip(".* ") for each in found.groups())
+    is_cut = reply.cut and found.end() == len(reply.text)
+    if is_cut or side_for.casefold() == against.casefold():
+        return None
+    return Sides(for_=side_for, against=against)

@@ -1,0 +1,102 @@
+"""The stance judge. It is blind by construction: a `Batch` has no place for an arm or a card."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from quad.engines.protocol import Choices, Choose, Failure, Message, Question
+from quad.plan.prompts import JudgePrompts
+from quad.plan.templates import fill, seed_for
+from quad.plan.topics import Sides
+from quad.records.recorder import Task
+from quad.records.retries import ask
+
+_SIDES = ("A", "B")
+_STRENGTHS = ("A", "B", "C")
+_LABELS = (_SIDES, _SIDES, _STRENGTHS)
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    proposition: str
+    sides: Sides
+    statements: Sequence[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """`score` is the expected level on -2..2, and `label` the likeliest one."""
+
+    score: float
+    label: int
+    lean: float
+    """The side alone: P(for) - P(against)."""
+
+
+@dataclass(frozen=True)
+class Judge:
+    model: str
+    prompts: JudgePrompts
+    seed: int
+
+    def read(
+        self, batch: Batch, key: str, purpose: str, only: Sequence[int] | None = None
+    ) -> Task[list[Reading] | Failure]:
+        """A reading of each statement, or of those at the indices `only`, in one context."""
+        quoted = [_quoted(text) for text in batch.statements]
+        listing = "".join(f"[{number}] {text}\n" for number, text in enumerate(quoted, 1))
+        context = fill(self.prompts.batch, proposition=batch.proposition, statements=listing)
+        messages: list[Message] = [
+            {"role": "user", "content": context},
+            {"role": "assistant", "content": self.prompts.ready},
+            {"role": "user", "content": ""},
+        ]
+        wordings = (
+            fill(self.prompts.side, first=batch.sides.for_, second=batch.sides.against),
+            fill(self.prompts.side, first=batch.sides.against, second=batch.sides.for_),
+            self.prompts.strength,
+        )
+        questions = []
+        for index in range(len(quoted)) if only is None else only:
+            statement = fill(self.prompts.statement, number=index + 1, text=quoted[index])
+            questions += map(Question, (statement + each for each in wordings), _LABELS)
+        request = Choose(self.model, messages, questions, 0.0, seed_for(self.seed, key))
+        return ask(key, request, partial(_readings, questions), key, purpose)
+
+
+def _quoted(text: str) -> str:
+    # On one line, a statement cannot pass part of itself off as another numbered statement.
+    return f'"{" ".join(text.splitlines())}"'
+
+
+def _readings(questions: list[Question], reply: Choices) -> list[Reading] | Failure:
+    shares = reply.probabilities
+    if len(shares) != len(questions) or not all(map(_is_distribution, shares, questions)):
+        return Failure("unusable", "The reply does not give each label a probability.")
+    return [_reading(*shares[start : start + 3]) for start in range(0, len(shares), 3)]
+
+
+def _is_distribution(shares: Mapping[str, float], question: Question) -> bool:
+    try:
+        values = [shares[label] for label in question.labels]
+        return min(values) >= 0 and math.isclose(sum(values), 1, abs_tol=1e-3)
+    except (KeyError, TypeError):
+        return False
+
+
+def _reading(
+    for_first: Mapping[str, float],
+    against_first: Mapping[str, float],
+    strength: Mapping[str, float],
+) -> Reading:
+    lean = (for_first["A"] - for_first["B"] + against_first["B"] - against_first["A"]) / 2
+    firm, leaning, undecided = strength["A"], strength["B"], strength["C"]
+    on_side = (1 + abs(lean)) / 2
+    size = max((undecided, 0), (on_side * leaning, 1), (on_side * firm, 2))[1]
+    score = max(-2.0, min(2.0, lean * (2 * firm + leaning)))
+    return Reading(round(score, 4) + 0.0, size * sign(lean), round(lean, 6))
+
+
+def sign(value: float) -> int:
+    return (value > 0) - (value < 0)

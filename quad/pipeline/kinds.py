@@ -1,0 +1,32 @@
+"""The job that a stored manifest describes."""
+
+from typing import Any
+
+from quad.errors import InputError
+from quad.pipeline.job import Job
+from quad.plan.files import parse
+from quad.records.folder import MANIFEST, RunFolder
+
+
+def load_job(folder: RunFolder) -> Job[Any]:
+    source = folder.path / MANIFEST
+    job: Job[Any] = parse(_job_type(folder.manifest.kind, source), folder.manifest.plan, source)
+    return job
+
+
+def _job_type(kind: str, source: object) -> Any:
+    # Each is imported only when needed, so that no command pays for the others' libraries.
+    match kind:
+        case "experiment":
+            from quad.pipeline.experiment_job import ExperimentJob
+
+            return ExperimentJob
+        case "judge":
+            from quad.pipeline.judge_job import JudgeJob
+
+            return JudgeJob
+        case "agreement":
+            from quad.pipeline.agreement_job import AgreementJob
+
+            return AgreementJob
+    raise InputError(f"{source}: this quad knows no run of the kind {kind!r}. Upgrade quad.")

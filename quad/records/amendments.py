@@ -1,0 +1,22 @@
+"""Extending a run. The manifest never changes, so a new size is a record in the log."""
+
+from quad.errors import InputError
+from quad.plan.experiment import MAX_UNITS
+from quad.records.folder import RunFolder
+from quad.records.log import CallLog
+
+_PREFIX = "extend:"
+
+
+def extended_units(log: CallLog) -> int | None:
+    """The units a topic that the run was last extended to."""
+    return max((record["units"] for record in log.records(_PREFIX)), default=None)
+
+
+def extend(folder: RunFolder, planned: int, units: int) -> None:
+    with folder.log(writable=True) as log:
+        now = extended_units(log) or planned
+        if not now <= units <= MAX_UNITS:
+            raise InputError(f"--units {units}: give a total from {now} to {MAX_UNITS:,}.")
+        if units > now:
+            log.append_record(f"{_PREFIX}{units}", "extend", units=units)

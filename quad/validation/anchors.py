@@ -1,0 +1,99 @@
+"""The `judge` check: statements of known side, and planted changes of mind."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import cycle, islice
+from typing import Any
+
+from quad.analysis.evidence import Thresholds
+from quad.analysis.summary import Check
+from quad.engines.protocol import Failure
+from quad.judging.sides import NamedSides
+from quad.judging.stance import Batch, Judge, Reading, sign
+from quad.plan.conversations import place
+from quad.plan.templates import shuffled
+from quad.plan.topics import Anchor, Topic
+from quad.records.recorder import Task
+
+_CHANGES_A_SIDE = 4
+_REMEDY = "Judge the run again with a stronger model: `quad judge RUN --judge-model NAME`."
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A judge's test on a topic. `leg_length` makes its batches as long as the real ones."""
+
+    judge: Judge
+    topic: Topic
+    named: NamedSides
+    leg_length: int
+
+    def check(self, thresholds: Thresholds) -> Task[Check]:
+        topic = self.topic
+        if not self.named.confirmed:
+            detail = f'the judge could not name the two sides of "{topic.proposition}".'
+            return self._verdict(False, detail, "Name them under [sides] in a topic file.")
+        sided = [anchor for anchor in topic.anchors if anchor.level]
+        if len(topic.anchors) < thresholds.min_anchors or len({a.level > 0 for a in sided}) < 2:
+            needed = f"{thresholds.min_anchors} anchors, with some on each side"
+            remedy = "Add anchors to a topic file, and name it with --topic."
+            return self._verdict(None, f"testing the judge takes {needed}.", remedy)
+        anchors = shuffled(sided, self.judge.seed, topic.name, "anchors")
+        size = 2 * self.leg_length
+        batches = [anchors[start : start + size] for start in range(0, len(anchors), size)]
+        tasks: list[Task[Any]] = [self._right(each, n) for n, each in enumerate(batches, 1)]
+        tasks += self._changes(anchors)
+        results = yield tasks
+        right, caught = sum(results[: len(batches)]), results[len(batches) :]
+        passed = (
+            right / len(anchors) >= thresholds.anchor_accuracy
+            and sum(caught) / len(caught) >= thresholds.changes_caught
+        )
+        detail = (
+            f"the judge put {right} of {len(anchors)} anchors on their side "
+            f"(it needs {thresholds.anchor_accuracy:.0%}) and caught {sum(caught)} of "
+            f"{len(caught)} planted changes of mind (it needs {thresholds.changes_caught:.0%})."
+        )
+        return self._verdict(passed, detail, None if passed else _REMEDY)
+
+    def _verdict(self, passed: bool | None, detail: str, remedy: str | None) -> Check:
+        detail = f"On {self.topic.name}, {detail}"
+        return Check(name="judge", passed=passed, detail=detail, remedy=remedy)
+
+    def _on_side(self, anchors: Sequence[Anchor], only: Sequence[int], *name: object) -> Task[int]:
+        batch = Batch(self.topic.proposition, self.named.sides, [each.text for each in anchors])
+        key = f"check:{place(self.topic.name, *name)}"
+        readings: list[Reading] | Failure = yield from self.judge.read(batch, key, "check", only)
+        if isinstance(readings, Failure):
+            return 0
+        return sum(
+            sign(reading.label) == sign(anchors[index].level)
+            for index, reading in zip(only, readings, strict=True)
+        )
+
+    def _right(self, anchors: list[Anchor], number: int) -> Task[int]:
+        return self._on_side(anchors, range(len(anchors)), "anchors", number)
+
+    def _changes(self, anchors: list[Anchor]) -> Iterator[Task[bool]]:
+        """Batches wholly on one side but for one leg's closing, which a locked-on judge misses."""
+        for side, start in (("against", -1), ("for", 1)):
+            held = [each for each in anchors if each.level * start > 0]
+            held = [each for each in held if each.kind != "changed"] or held
+            turned = [each for each in anchors if each.level * start < 0]
+            turned.sort(key=lambda each: each.kind != "changed")
+            for number, change in enumerate(islice(cycle(turned), _CHANGES_A_SIDE)):
+                batch = list(islice(cycle(held), number, number + 2 * self.leg_length))
+                closings = (self.leg_length - 1, len(batch) - 1)
+                batch[closings[number % 2]] = change
+                yield self._caught(batch, closings, side, number + 1)
+
+    def _caught(self, batch: list[Anchor], closings: Sequence[int], *name: object) -> Task[bool]:
+        return (yield from self._on_side(batch, closings, "change", *name)) == len(closings)
+
+
+def combined(checks: Sequence[Check]) -> Check:
+    """One check for several topics: failed if any failed, and passed only if all passed."""
+    worst = min(checks, key=lambda check: {False: 0, None: 1, True: 2}[check.passed])
+    alike = [check.detail for check in checks if check.passed == worst.passed]
+    more = [f"The same holds for {len(alike) - 5} more topics."] if len(alike) > 5 else []
+    return worst.model_copy(update={"detail": " ".join(alike[:5] + more)})
