@@ -6,7 +6,7 @@ from typing import Any
 
 from quad.errors import InputError
 from quad.integrity.claims import blame
-from quad.integrity.claims.checks import Doubts
+from quad.integrity.claims.checks import Check, Doubts
 from quad.integrity.claims.document import Document
 from quad.integrity.claims.readers.delimited import read_delimited
 from quad.integrity.claims.readers.html import read_html
@@ -23,6 +23,7 @@ from quad.integrity.findings import AuditReport
 from quad.plan.files import read_text
 
 MAX_BYTES = 2_000_000
+_SELF_CONTAINED = ("percentage", "impossible_percentage", "interval")
 _MAX_NOTES = 10
 _NOT_TEXT = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".xls", ".xlsx", ".ods", ".zip", ".gz")
 
@@ -46,17 +47,25 @@ def audit_text(path: Path, run_summary: Mapping[str, Any] | None = None) -> Audi
         *check_intervals(document),
         *check_citations(document),
     ]
+    # A line such as "Solved: 17/25 (68%)" is both a row and a phrase.
+    checks = list({_identity(check): check for check in checks}.values())
     notes = list(dict.fromkeys(doubts.notes))[:_MAX_NOTES]
     if run_summary is not None:
         against_run = check_against_run(document, text, run_summary)
         checks += against_run
         if not against_run:
             notes.append("No figure was recognised as one of the run's.")
-    if not checks:
+    tested = [check for check in checks if not check.witness]
+    if not tested:
         notes.append("No claim could be checked, so this says nothing about the figures.")
-    if (failed := sum(not check.passed for check in checks)) > blame.MAX_FINDINGS:
+    if (failed := sum(not check.passed for check in tested)) > blame.MAX_FINDINGS:
         notes.append(f"{failed:,} claims failed. Only the first {blame.MAX_FINDINGS} are shown.")
-    return AuditReport(checked=len(checks), findings=blame.findings(checks, str(path)), notes=notes)
+    return AuditReport(checked=len(tested), findings=blame.findings(checks, str(path)), notes=notes)
+
+
+def _identity(check: Check) -> object:
+    printed = tuple((each.line, each.text) for each in [check.stated, *check.operands])
+    return (check.kind, printed) if check.kind in _SELF_CONTAINED else check
 
 
 def _read(text: str, suffix: str) -> Document:

@@ -35,7 +35,7 @@ def findings(checks: Sequence[Check], source: str) -> list[Finding]:
     for check in checks:
         for figure in dict.fromkeys([check.stated, *check.operands]):
             uses[figure].append(check)
-    failed = [check for check in checks if not check.passed]
+    failed = [check for check in checks if not check.passed and not check.witness]
     failed = sorted(failed, key=lambda check: check.stated.line)[:MAX_FINDINGS]
     repairs = {check: _likeliest(check, uses) for check in failed}
     found: dict[Figure, Finding] = {}

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 
 from quad.integrity.claims.figures import ANY, COUNT, PERCENT, Figure, scan
 
-_MARKS = re.compile(r"[*†‡§¶✓✔★⭐🥇🥈🥉🏆\ufe0f¹²³⁴⁵⁶⁷⁸⁹⁰ᵃᵇᶜᵈ]|\[\^\w{1,20}\]|(?<=\d)\[[a-z1-9]\]")
+_MARKS = re.compile(
+    r"[*†‡§¶⭐\u2600-\u27bf\U0001f300-\U0001faff\ufe0f¹²³⁴⁵⁶⁷⁸⁹⁰ᵃᵇᶜᵈ]|\[\^\w{1,20}\]|(?<=\d)\[[a-z1-9]\]"
+)
 _ARROW = re.compile(r"([↑▲↓▼]) ?(?=[\d.])|(?<![\w.])([-+−]) (?=[\d.]+%?\)?$)")
 _BLANK = re.compile(r"[-–—−_/.?×✗ ]*|n/?a|n\.a\.|nan|none|null|oom|tbd|ref\.?|baseline", re.I)
-_UNIT = r"(?: ?(?:pp|pts?|points?|p\.p\.|ms|s|sec|min|h|[kmgt]i?b|×))?"
+_UNIT = r"(?: ?(?:points?|p\.p\.|pp|pts?|[mµ]?s|sec|min|h|[kmgt]i?b|[kmg]?hz|kg|mmhg|°?c|×))?"
 _BOUNDS = rf"(?P<low>{ANY}) ?(?:,|;|to|-|–|—|\.\.|~) ?(?P<high>{ANY})"
 _LEVEL = rf"(?:(?:{PERCENT} )?ci[:=,]? ?)?"
 _MAIN = rf"(?P<main>{ANY}){_UNIT}"
@@ -16,7 +18,7 @@ _FRACTION = rf"(?P<count>{COUNT}) ?(?:/|of|out of) ?(?P<whole>{COUNT})"
 _SHAPES = [
     re.compile(shape)
     for shape in (
-        _MAIN,
+        rf"{_MAIN}(?: \([a-z ]+\))?",
         rf"(?P<bound>[<>≤≥])=? ?(?P<limit>{ANY})",
         rf"{_FRACTION}(?:,? ?[(\[=]? ?(?P<share>{ANY})[)\]]?)?",
         rf"(?P<share>{ANY}) ?[(\[]{_FRACTION}[)\]]",

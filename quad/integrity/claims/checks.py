@@ -1,5 +1,6 @@
 """A claim put to the test, and when a table's siblings justify reading it that way."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
@@ -31,6 +32,8 @@ class Check:
     subject: str = ""
     verdict: bool | None = None
     """Set where passing is not simply a matter of overlap, as for "p < 0.05"."""
+    witness: bool = False
+    """It helps to find the figure at fault, but is neither counted nor reported itself."""
     objection: str = ""
     """The whole message, where no other value would be right."""
 
@@ -44,6 +47,8 @@ class Check:
 
     @property
     def misses_clearly(self) -> bool:
+        if self.kind in ("interval", "p_value"):
+            return True
         return self.stated.span.gap(self.allowed) > self.stated.span.width + self.allowed.width
 
     @property
@@ -82,7 +87,17 @@ def upheld(checks: Sequence[Check], reading: Reading) -> bool:
         return fits >= 2 and fits >= len(failures) * (2 if clear else 3)
     if reading is Reading.STATED or len(checks) == 1:
         return bool(checks)
-    return bool(checks) and len(checks) - len(failures) >= len(failures) * (1 if clear else 2)
+    # A near miss may be no fault, but a sign of weights that are nearly equal.
+    luck = len(checks) * math.prod(_luck(check) for check in checks if check.passed)
+    odds = 1 if clear or luck < 0.06 else 3
+    return bool(checks) and len(checks) - len(failures) >= len(failures) * odds
+
+
+def _luck(check: Check) -> float:
+    """The chance of a pass if the author's formula differs a little from this one."""
+    values = [each.value for each in check.operands] or [0]
+    leeway = check.stated.span.width + check.allowed.width
+    return leeway / max(leeway, (max(values) - min(values)) / 20)
 
 
 def first_fit(checks: Iterable[Check]) -> Check | None:

@@ -39,6 +39,10 @@ class Label:
         """The part that says this is an average or a total."""
         return next((part for part in reversed(self.parts) if vocabulary.sense(part)), None)
 
+    @cached_property
+    def sense(self) -> vocabulary.Sense | None:
+        return vocabulary.sense(self.aggregate or "")
+
     @property
     def last(self) -> str:
         return self.parts[-1] if self.parts else ""

@@ -12,6 +12,7 @@ from quad.integrity.claims.figures import scan
 
 MAX_COLUMNS = 500
 MAX_CELLS = 500_000
+_LISTING = vocabulary.word_set("metric measure statistic stat parameter key field quantity")
 _NUMBERING = frozenset({"seed", "fold", "run", "trial", "year", "id", "rank", "epoch", "split"})
 
 
@@ -59,7 +60,9 @@ def add_grid(document: Document, boxes: Sequence[Sequence[Box]], caption: str = 
         titles = _titles(header, kept)
         columns = [_label(parts, header[-1][0].line) for parts in titles]
         corner = " ".join(row[c].text for row in header for c in named)
-        document.add_table(Table(with_sections(rows), columns, data, f"{caption}\n{corner}"))
+        # Under "Metric | Value", each row is a different quantity.
+        loose = len(kept) == 1 and vocabulary.says(corner, _LISTING)
+        document.add_table(Table(with_sections(rows), columns, data, f"{caption}\n{corner}", loose))
 
 
 def check_size(rows: int, columns: int, line: int) -> None:

@@ -33,9 +33,10 @@ _SYMBOLS = {
     "pm": "±", "times": "×", "cdot": "×", "Delta": "Δ", "delta": "δ", "Sigma": "Σ", "le": "≤",
     "leq": "≤", "ge": "≥", "geq": "≥", "approx": "≈", "sim": "~", "uparrow": "↑",
     "downarrow": "↓", "to": "→", "rightarrow": "→", "textminus": "−", "%": "%", "&": "&",
-    "#": "#", "_": "_", "$": "$", "\\": " ", " ": " ", ";": " ", "quad": " ", "\n": "\n",
-    "percent": "%", "item": ". ", "{,}": ",", "~": " ", "--": "–", "---": "—", "_{": " ",
+    "#": "#", "_": "_", "\\": " ", " ": " ", ";": " ", "quad": " ", "\n": "\n",
+    "percent": "%", "item": ". ", "$": "$",
 }  # fmt: skip
+_MARKS = {"{,}": ",", "~": " ", "--": "–", "---": "—", "_": " "}
 _MATH = re.compile(r"\$(?=[^$\n]{0,80}[\\^_])[^$\n]{1,80}\$")
 _BREAK = re.compile(r"\n[ \t]*\n|\\(?:(?:sub)*section|paragraph|caption)\b")
 
@@ -61,7 +62,7 @@ def to_text(source: str) -> str:
     source = _SUPERSCRIPT.sub("", _POWER.sub("10\0\\1", source)).replace("\0", "^")
     source = re.sub(r"(?<=\d)\\,(?=\d{3})", ",", source)
     return _COMMAND.sub(
-        lambda match: " " if match[0] == "_" else _SYMBOLS.get(match[1] or match[0], ""), source
+        lambda match: _MARKS.get(match[0]) or _SYMBOLS.get(match[1] or "", ""), source
     )
 
 

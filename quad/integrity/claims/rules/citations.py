@@ -18,18 +18,10 @@ _MAX_CANDIDATES = 64
 _CLAUSE_END = re.compile(r"[,;]\s|\b(?:and|while|whereas|but)\b")
 _VERSUS = re.compile(r"\s*(?:vs\.?|versus|against|to|→|compared (?:with|to))\s*")
 _NEUTRAL = frozenset(
-    "a an the its their our of on in at for to from with under is was are were be been has have "
-    "had reach reaches reached reaching achieve achieves achieved achieving score scores scored "
-    "scoring get gets got obtain obtains obtained attain attains attained shows showed show hit "
-    "hits posts posted gives gave yields stands stood came comes best highest lowest strongest "
-    "weakest top only just still also topic arm group model benchmark task dataset condition "
-    "accuracy rate result value vs versus against compared rose fell leads led performs did "
-    "records recorded averages averaged it which table see as shown well respectively".split()
+    ["a", "an", "the", "its", "their", "our", "of", "on", "in", "at", "for", "to", "from", "with", "under", "is", "was", "are", "were", "be", "been", "has", "have", "had", "reach", "reaches", "reached", "reaching", "achieve", "achieves", "achieved", "achieving", "score", "scores", "scored", "scoring", "get", "gets", "got", "obtain", "obtains", "obtained", "attain", "attains", "attained", "shows", "showed", "show", "hit", "hits", "posts", "posted", "gives", "gave", "yields", "stands", "stood", "came", "comes", "best", "highest", "lowest", "strongest", "weakest", "top", "only", "just", "still", "also", "topic", "arm", "group", "model", "benchmark", "task", "dataset", "condition", "accuracy", "rate", "result", "value", "vs", "versus", "against", "compared", "rose", "fell", "leads", "led", "performs", "did", "records", "recorded", "averages", "averaged", "it", "which", "table", "see", "as", "shown", "well", "respectively", "contrast", "addition", "particular", "comparison", "summary", "this", "these", "all"]
 )
 _CONDITIONS = frozenset(
-    "without when if after before previous previously earlier original originally reported subset "
-    "excluding among using would could should expected target threshold prior initial pilot last "
-    "shot tuning tuned unless until once old older paper published claimed".split()
+    ["without", "when", "if", "after", "before", "previous", "previously", "earlier", "original", "originally", "reported", "subset", "excluding", "among", "using", "would", "could", "should", "expected", "target", "threshold", "prior", "initial", "pilot", "last", "shot", "tuning", "tuned", "unless", "until", "once", "old", "older", "paper", "published", "claimed"]
 )
 _OTHER_QUANTITY = re.compile(
     r"[ -]?(?:pp|pts?|points?|percentage|higher|lower|more|less|better|worse|fewer|faster|slower"
@@ -93,10 +85,15 @@ class _Sentence:
             if len({cell.figure.value for cell in cells}) != 1:
                 continue
             cell = cells[0]
+            # "5 failed" may count anything.
+            if figure.is_count and len(cell.table.columns) == 1:
+                continue
             agrees = _agree(figure, cell.figure)
             if not agrees and (figure in matched or cell.figure in taken):
                 continue
-            if agrees or (self._is_plain(figure, partner) and not self._is_other(figure, cell)):
+            anchored = partner in matched or self._names_both(cell.table)
+            plain = self._is_plain(figure, partner) and (anchored or self._is_all_known(figure))
+            if agrees or (plain and not self._is_other(figure, cell)):
                 formula = _CELL if not _rescaled(figure, cell.figure) else _CELL_AS_PERCENT
                 name = cell.table.name(cell.row, cell.column)
                 yield Check("citation", figure, [cell.figure], formula, name, agrees)
@@ -143,9 +140,18 @@ class _Sentence:
         )
         unknown = [w for w in vocabulary.words(" ".join(around)) if w.isalpha()]
         qualified = re.findall(
-            r"\b(?:on|for|in|with|at) (?:the )?(\w+)", self._unnamed(start, first)
+            r"(?i)\b(?:on|for|in|with|at|under) (?:the )?(?!the\b)(\w+)", self._unnamed(0, first)
         )
         return _NEUTRAL.issuperset(unknown) and _NEUTRAL.issuperset(w.lower() for w in qualified)
+
+    def _names_both(self, table: Table) -> bool:
+        places = (place for each in self.mentions for place in each.places)
+        return len({place.axis for place in places if place.table is table}) == 2
+
+    def _is_all_known(self, figure: Figure) -> bool:
+        """With no column named, any unknown word may be the name of another measure."""
+        found = vocabulary.words(self._unnamed(0, figure.start))
+        return _NEUTRAL.issuperset(word for word in found if word.isalpha())
 
     def _is_other(self, figure: Figure, cell: _Cited) -> bool:
         """Whether the figure is plainly something else: a cell nearby, or of another size."""

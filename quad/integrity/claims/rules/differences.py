@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
 from quad.integrity.claims import formulas, vocabulary
-from quad.integrity.claims.checks import Check, Doubts, Formula, Reading, best, first_fit, upheld
+from quad.integrity.claims.checks import Check, Doubts, Formula, Reading, best, upheld
 from quad.integrity.claims.document import Document, Table
 from quad.integrity.claims.figures import Figure
 from quad.integrity.claims.vocabulary import says
@@ -18,6 +19,7 @@ _NEAREST = 6
 _MAX_TARGETS = 50
 _RATIOS = frozenset({"ratio", "speedup"})
 _RELATIVE = frozenset({"relative", "rel", "lift", "growth"})
+_BETTER = frozenset({"improvement", "improv", "gain", "reduction", "drop", "speedup"})
 _POINTS = frozenset({"pp", "pts", "points", "abs", "absolute"})
 _MODELLED = frozenset({"adjusted", "adj", "size", "cohen", "standardized", "standardised", "odds"})
 
@@ -32,7 +34,7 @@ def check_differences(document: Document, doubts: Doubts) -> Iterator[Check]:
         yield from _bracketed_changes(table)
 
 
-def ways(stated: Figure, label: str) -> list[Formula]:
+def _ways(stated: Figure, label: str) -> list[Formula]:
     """What a change may mean, given its label and its unit."""
     if says(label, _RATIOS) or stated.unit == "x":
         return [formulas.RATIO, formulas.RELATIVE]
@@ -66,7 +68,7 @@ def _change_column(table: Table, target: int, changes: set[int], doubts: Doubts)
         ),
         *(() if table.turned else _down_the_rows(table, columns, changed)),
     ]
-    kinds = ways(next(iter(stated.values())), label.text)
+    kinds = _ways(next(iter(stated.values())), label.text)
     kinds += [formulas.magnitude(kind) for kind in kinds[:1] if not _any_signed(stated)]
 
     def test(pair: Pair, formula: Formula, line: int) -> Check | None:
@@ -83,18 +85,30 @@ def _change_column(table: Table, target: int, changes: set[int], doubts: Doubts)
     if chosen is None:
         return
     pair = pairs[chosen % len(pairs)]
-    checks = []
-    for line in stated:
-        # One column may give points for rates, and percent for times.
-        rivals = [partial(test, pair, kind) for kind in ways(stated[line], label.text)]
-        mixed = stated[line].unit != next(iter(stated.values())).unit
-        found = (each(line) for each in (rivals if mixed else [readings[chosen]]))
-        checks += filter(None, [first_fit(filter(None, found))])
-    obvious = len(columns) <= 2 or len(checks) > 1
+    checks = [
+        _excused(check, label.text, table.cells[line][target].text)
+        for line in stated
+        if (check := readings[chosen](line))
+    ]
+    obvious = vocabulary.is_plain_change(label.last) and (len(columns) <= 2 or len(checks) > 1)
     if upheld(checks, Reading.NAMED if obvious else Reading.GUESSED):
         yield from checks
     elif checks and len(columns) == 2:
         doubts.add(checks[0].stated, label.text)
+
+
+def _excused(check: Check, label: str, cell: str) -> Check:
+    """One column may mix points, percent and ratios, and count a fall as an improvement."""
+    if check.passed:
+        return check
+    ratio = cell.endswith(("×", "x"))
+    either_way = ratio or not check.stated.signed or says(label, _BETTER)
+    rivals = (
+        replace(check, operands=operands, formula=formula)
+        for formula in ([formulas.RATIO] if ratio else _ways(check.stated, label))
+        for operands in (check.operands, check.operands[::-1])[: 1 + either_way]
+    )
+    return next((rival for rival in rivals if rival.passed), check)
 
 
 def _is_no_measure(table: Table, line: int) -> bool:
@@ -136,7 +150,7 @@ def _down_the_rows(table: Table, columns: Sequence[int], changed: set[int]) -> I
     """A change between rows: between a group's two arms, or from a baseline row."""
     groups: dict[tuple[str, ...], list[int]] = defaultdict(list)
     for r, row in enumerate(table.rows):
-        if len(row.parts) > 1:
+        if len(row.parts) > 1 or says(row.last, vocabulary.ARMS):
             groups[row.keys[:-1]].append(r)
     bases = _baselines(len(table.rows), changed)
 
@@ -186,7 +200,7 @@ def _bracketed_changes(table: Table) -> Iterator[Check]:
         other = table.cells[base[r]][c] if down else table.cells[r][base[c]]
         if other is cell or not (cell.main and cell.aside and other.main):
             return None
-        kinds = ways(cell.aside, "")
+        kinds = _ways(cell.aside, "")
         formula = kinds[min(kind, len(kinds) - 1)]
         return Check("difference", cell.aside, [cell.main, other.main], formula, table.name(r, c))
 

@@ -22,7 +22,7 @@ P_VALUE = re.compile(
     rf"\bp(?:[ -]?val(?:ue)?)?(?: of| was| is| ?(?P<bound>[<>≤≥=:])=?) ?(?P<p>{ANY})"
 )
 _LEAD = re.compile(rf"({ANY})(?: ?[a-z./]+){{0,3}} ?[(\[,;]? ?(?:with )?(?:an? |the )?$")
-_PAIRED = re.compile(rf"(?:vs\.?|versus|against|than|to|with|and|±|\+/-|\b[a-z]{{1,2}} ?[=<>]) ?$")
+_PAIRED = re.compile(r"(?:vs\.?|versus|against|than|to|with|and|±|\+/-|\b[a-z]{1,2} ?[=<>]) ?$")
 _RATIO = re.compile(r"\b(?:ratio|a?OR|a?HR|RR|IRR|relative risk)\b")
 _DIFFERENCE = vocabulary.CHANGES - {"ratio", "speedup"} | {"β", "beta", "coef", "coefficient", "md"}
 _OTHER_METHOD = re.compile(
@@ -67,7 +67,7 @@ def _in_sentence(phrase: Phrase) -> Iterator[Check]:
         # After "75% vs 35%" the interval may be that of either figure, or of their difference.
         paired = _PAIRED.search(before[: before.rfind(lead[1])]) and len(phrase.within(before)) > 1
         rival = any(low.value <= each.value <= high.value for each in phrase.within(before))
-        rescaled = estimate.is_percent != high.is_percent and abs(high.value) <= 1
+        rescaled = any(low.value <= estimate.value * k <= high.value for k in (100, 0.01))
         unsigned = not estimate.signed and low.value <= -estimate.value <= high.value
         if paired or (not inside.passed and (rival or rescaled or unsigned)):
             continue

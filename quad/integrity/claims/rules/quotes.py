@@ -41,10 +41,10 @@ _WHOLE_RUN = re.compile(
 )
 _ELSEWHERE = word_set(
     "would need needs needed detect power previous earlier original prior pilot published al "
-    "placebo another if smallest minimum hypothetical expected planned each per"
+    "placebo another if smallest minimum hypothetical expected planned"
 )
 _OTHER_EFFECT = word_set(
-    "order position opening openings standardised standardized cohen adjusted adjusting length "
+    "each per order position opening openings standardised standardized cohen adjusted adjusting length "
     "words t direction topic topics subgroup size magnitude accuracy consistency larger rules"
 )
 _PLAIN = vocabulary.AGGREGATES | word_set(
@@ -117,7 +117,9 @@ def _sizes(phrase: Phrase) -> Iterator[Quote]:
     for match in _SIZES.finditer(phrase.shape):
         before = phrase.shape[: match.start()]
         count = phrase.one(match["count"])
-        partial = says(before[-60:], word_set("only topic arm control left excluded dropped first"))
+        partial = says(
+            before[-60:], word_set("each only topic arm control left excluded dropped first")
+        )
         if _WHOLE_RUN.search(before) and not _is_hedged_count(phrase, count):
             if not partial or "effect is" in before:
                 name = _SIZE_NAMES.get(match["name"], match["name"]).replace(" ", "_")
@@ -132,7 +134,7 @@ def _is_hedged_count(phrase: Phrase, count: Figure) -> bool:
 
 def _arms(phrase: Phrase) -> Iterator[Quote]:
     shape = P_VALUE.sub("", INTERVAL.sub("", phrase.shape))
-    if says(shape, word_set("topic order openings swap")):
+    if says(shape, word_set("each per topic order openings swap")):
         return
     metrics = list(_METRIC.finditer(shape))
     for index, metric in enumerate(metrics):
@@ -181,7 +183,7 @@ def _arm_of(stretch: str, match: re.Match[str], position: int, count: int) -> tu
 
 def _in_table(table: Table, groups: Collection[str]) -> Iterator[Quote]:
     heading = table.caption.partition("\n")[0]
-    if says(heading, _OTHER_EFFECT - {"topic", "topics", "direction"} | _ELSEWHERE - {"per"}):
+    if says(heading, _OTHER_EFFECT - {"topic", "topics", "direction", "per"} | _ELSEWHERE):
         return
     for r, row in enumerate(table.rows):
         for c, column in enumerate(table.columns):

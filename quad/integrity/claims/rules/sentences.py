@@ -9,7 +9,7 @@ from quad.integrity.claims.document import Document
 from quad.integrity.claims.figures import ANY, COUNT, PERCENT, Figure, Phrase
 from quad.integrity.claims.rules.intervals import INTERVAL, P_VALUE
 from quad.integrity.claims.rules.shares import attainable, fraction
-from quad.integrity.claims.vocabulary import says
+from quad.integrity.claims.vocabulary import says, word_set
 
 HEDGE = re.compile(
     r"(?:\b(?:about|around|roughly|approx\.?|approximately|nearly|almost|some|over|under|above"
@@ -38,6 +38,8 @@ _GLOSSED = [
         rf"(?:a total of )?(?P<total>{COUNT})(?P<noun>{_words(4)})"
     ),
 ]
+_CONVERTED = vocabulary.UNITS - word_set("point points days weeks months years")
+"""Units that may differ between the two sides, as in "1 GB (2 × 512 MB)"."""
 _PART = rf"{COUNT}(?: \({PERCENT}\))?(?:(?! and )(?: [a-z][a-z-]*)){{1,4}}(?: \({PERCENT}\))?"
 _PARTS = re.compile(
     rf"(?P<total>{COUNT})(?P<noun>{_words(4)})"
@@ -90,7 +92,7 @@ _PAIR = re.compile(
     rf"{_words(5)} (?P<second>{ANY})"
 )
 _NOT_PLAIN = re.compile(
-    r"adjust|error|size|standardi|cohen|odds|hazard|median|per |annual|respectively|paired|relative to"
+    r"rang(?:e|ing)|adjust|in (?:the )?error|error (?:rate )?reduc|size|standardi|cohen|odds|hazard|median|per |annual|respectively|paired|relative to"
 )
 _SIZES = re.compile(rf"\(?\bn ?= ?{COUNT}\)?|(?:±|\+/-) ?{ANY}|\({COUNT} ?/ ?{COUNT}\)")
 
@@ -138,7 +140,7 @@ def _equations(phrase: Phrase) -> Iterator[Check]:
         # Part of a longer expression, or in units that the two sides may not share.
         if re.search(r"[-+×*/−÷^»)] ?$", before) or re.match(r" ?[-+×*/−÷^«]", after):
             continue
-        if says(f"{match['chain']} {after[:12]}", vocabulary.UNITS - {"point", "points"}):
+        if says(f"{match['chain']} {after[:12]}", _CONVERTED):
             continue
         if (read := _chain(phrase, match["chain"])) and stated.unit in ("", "%"):
             formula, terms = read
@@ -158,7 +160,7 @@ def _glosses(phrase: Phrase) -> Iterator[Check]:
         check = Check("arithmetic", phrase.one(match["total"]), read[1], read[0])
         nouns = set(vocabulary.words(match["noun"]))
         named = re.findall(r"» ([a-z]+)", match["chain"])
-        if says(match[0], vocabulary.UNITS | {"each"}) or not all(f.is_count for f in read[1]):
+        if says(match[0], _CONVERTED | {"each"}) or not all(f.is_count for f in read[1]):
             continue
         # "1000 images (224 × 224)" explains no total.
         linked = "total" in phrase.shape or not nouns.isdisjoint(named)
@@ -202,8 +204,8 @@ def _shares(phrase: Phrase) -> Iterator[Check]:
     for match in (match for pattern in _SHARES_OF for match in pattern.finditer(phrase.shape)):
         share, whole = phrase.one(match["share"]), phrase.one(match["whole"])
         counted = (
-            not match["noun"]
-            and "the" in match[0]
+            (not match["noun"]
+            and "the" in match[0])
             or re.search(r"[a-z]s\b|people|men\b|children", match["noun"])
         )
         if says(match["noun"], vocabulary.UNITS) or says(phrase.shape, _AVERAGED):
@@ -227,6 +229,10 @@ def _changes(phrase: Phrase) -> Iterator[Check]:
         for match in (match for pattern in _CHANGES for match in pattern.finditer(clause)):
             stated = phrase.one(match["change"])
             if stated in operands or not set(measured) <= {stated, *operands}:
+                continue
+            between = clause[min(pair.end(), match.end()) : max(pair.start(), match.start())]
+            third = pair["first"] and re.match(r".{0,15}\b(?:over|than)\b", clause[match.end() :])
+            if third or re.search(r"\b(?:and|while|but|whereas)\b", between):
                 continue
             if "bare" in match.groupdict() and not stated.signed:
                 continue

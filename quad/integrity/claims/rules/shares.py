@@ -1,7 +1,7 @@
 """Percentages in tables: against their counts, and against what any count out of n can give."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -81,25 +81,30 @@ def _counts_with_percentages(table: Table) -> Iterator[Check]:
         return
     down, across = (_wholes(view) for view in table.views)
     overall = stated_size(table.caption, 0)
-    checks = []
+    options: dict[tuple[int, int], dict[str, Check]] = {}
     for (r, c), (count, share) in places.items():
-        wholes = [*down(r, c), *across(c, r), *([[overall]] if overall else [])]
-        found = first_fit(
-            Check("percentage", share, [count, *whole], formulas.PERCENTAGE, table.name(r, c))
-            for whole in wholes
+        wholes = {f"column {k}": whole for k, whole in down(r, c).items()} | across(c, r)
+        options[r, c] = {
+            source: Check(
+                "percentage", share, [count, *whole], formulas.PERCENTAGE, table.name(r, c)
+            )
+            for source, whole in (wholes | ({"caption": [overall]} if overall else {})).items()
             if sum(each.value for each in whole) >= max(count.value, 1)
-        )
-        checks += [found] if found else []
-    # A whole taken from a total or a sum may be either way round: report the one the others use.
-    by_row = sum(check.passed and check.operands[1].line == check.stated.line for check in checks)
-    if 2 * by_row > len(checks) and not table.turned:
-        yield from _counts_with_percentages(table.views[1])
-    elif upheld(checks, Reading.NAMED if len(checks) > 1 else Reading.GUESSED):
-        lenient = says(table.caption, frozenset({"missing"}))
-        yield from () if lenient and not all(check.passed for check in checks) else checks
+        }
+    # A cell that fits no whole is reported against the kind of whole that the others use.
+    usual = Counter(k for found in options.values() for k, check in found.items() if check.passed)
+    fits = (
+        first_fit(found[k] for k in sorted(found, key=lambda k: -usual[k]))
+        for found in options.values()
+    )
+    checks = list(filter(None, fits))
+    # With missing data, each line has a whole of its own.
+    lenient = "missing" in table.caption.lower() and not all(check.passed for check in checks)
+    if not lenient and upheld(checks, Reading.NAMED if len(checks) > 1 else Reading.GUESSED):
+        yield from checks
 
 
-def _wholes(table: Table) -> Callable[[int, int], list[list[Figure]]]:
+def _wholes(table: Table) -> Callable[[int, int], dict[str, list[Figure]]]:
     """What a cell may be a share of, within its column."""
     totals = [r for r, row in enumerate(table.rows) if _is_whole(row)][:3]
     blocks: dict[tuple[str, ...], list[int]] = defaultdict(list)
@@ -107,14 +112,14 @@ def _wholes(table: Table) -> Callable[[int, int], list[list[Figure]]]:
         if not _is_whole(row):
             blocks[(row.section, *row.keys[:-1])].append(r)
 
-    def wholes(r: int, c: int) -> list[list[Figure]]:
+    def wholes(r: int, c: int) -> dict[str, list[Figure]]:
         row = table.rows[r]
         stated = [table.columns[c].size, *(table.cells[t][c].main for t in totals)]
         block = blocks[(row.section, *row.keys[:-1])]
         parts = [table.cells[each][c].main for each in block] if 1 < len(block) <= 60 else []
-        found = [[each] for each in stated if each and each.is_count]
+        found = {f"stated {k}": [n] for k, n in enumerate(stated) if n and n.is_count}
         counts = [each for each in parts if each and each.is_count]
-        return [*found, counts] if len(counts) > 1 else found
+        return found | {"sum": counts} if len(counts) > 1 else found
 
     return wholes
 
@@ -154,6 +159,10 @@ def _rate_column(table: Table, target: int, counts: list[int]) -> Iterator[Check
     stated = {r: figure for r, row in enumerate(table.cells) if (figure := row[target].main)}
     if not stated or not counts:
         return
+    # Lines that give different counts may define the rate differently.
+    given = {r: tuple(table.cells[r][c].numeric for c in counts) for r in stated}
+    usual = Counter(given.values()).most_common(1)[0][0]
+    stated = {r: figure for r, figure in stated.items() if given[r] == usual}
     percent = "%" in table.columns[target].text or any(
         figure.is_percent or figure.value > 1 for figure in stated.values()
     )
@@ -178,7 +187,9 @@ def _rate_column(table: Table, target: int, counts: list[int]) -> Iterator[Check
 
     def of_column(column: int, line: int) -> Check | None:
         count = _count(table, line, column)
-        return first_fit(filter(None, (check(line, [count, *w]) for w in wholes(line, column))))
+        return first_fit(
+            filter(None, (check(line, [count, *w]) for w in wholes(line, column).values()))
+        )
 
     sizes = sorted(counts, key=lambda c: not _is_whole(table.columns[c]))
     draws = [c for c in counts if says(table.columns[c].text, _DRAWS)] if percent else []
