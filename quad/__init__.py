@@ -9,6 +9,7 @@ from quad.errors import EngineError, InputError, QuadError, SetupError
 if TYPE_CHECKING:
     from quad.analysis.rows import analyze
     from quad.analysis.summary import Summary
+    from quad.pipeline.judge import judge
     from quad.pipeline.options import Finished
     from quad.pipeline.run import resume, run
     from quad.plan.experiment import Arm, Conversation, Experiment
@@ -25,6 +26,7 @@ __all__ = [
     "Summary",
     "__version__",
     "analyze",
+    "judge",
     "resume",
     "run",
 ]
@@ -37,6 +39,7 @@ _HOMES = {
     "Finished": "pipeline.options",
     "Summary": "analysis.summary",
     "analyze": "analysis.rows",
+    "judge": "pipeline.judge",
     "resume": "pipeline.run",
     "run": "pipeline.run",
 }

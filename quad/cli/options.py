@@ -51,3 +51,9 @@ SmallestEffect = Annotated[
         help="The size of effect that matters. Default: a tenth of the scale.",
     ),
 ]
+Topics = Annotated[
+    list[str] | None, Option("--topic", metavar="NAME|FILE|all", help="A topic. May be repeated.")
+]
+OptionalSeed = Annotated[
+    int | None, Option("--seed", help="The seed that every other seed comes from. Default: 0.")
+]

@@ -26,6 +26,19 @@ def judge_mode(log: CallLog) -> str | None:
     return "mixed" if len(log.tally.modes) > 1 else next(iter(log.tally.modes), None)
 
 
+def usage_of(log: CallLog) -> Usage:
+    tally = log.tally
+    return Usage(
+        calls=tally.calls.total(),
+        spoken_tokens=tally.written["speech"] + tally.written["speech retry"],
+        judge_retries=tally.calls["scoring retry"],
+        judge_check_batches=tally.calls["check"],
+        prompt_tokens=tally.prompt_tokens,
+        prefilled_tokens=tally.prefilled,
+        seconds=tally.seconds,
+    )
+
+
 def evidence_from(log: CallLog, faults: Sequence[Fault], **known: Any) -> Evidence:
     """The `known` fields of the evidence, with those that the log gives once it has been read."""
     tally = log.tally
@@ -39,15 +52,7 @@ def evidence_from(log: CallLog, faults: Sequence[Fault], **known: Any) -> Eviden
     return Evidence(
         **{"judge_batches": tally.calls["scoring"], **known},
         integrity=integrity_check(faults),
-        usage=Usage(
-            calls=tally.calls.total(),
-            spoken_tokens=tally.written["speech"] + tally.written["speech retry"],
-            judge_retries=tally.calls["scoring retry"],
-            judge_check_batches=tally.calls["check"],
-            prompt_tokens=tally.prompt_tokens,
-            prefilled_tokens=tally.prefilled,
-            seconds=tally.seconds,
-        ),
+        usage=usage_of(log),
         notes=notes,
         judge_mode=judge_mode(log),
         seal=log.seal,

@@ -1,6 +1,7 @@
 """`quad run`: generate matched conversations, judge them blind, and summarise."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import ClassVar
 
@@ -148,21 +149,23 @@ class ExperimentJob(StanceJob):
         return differences(self.arms["control"], self.arms["treatment"])
 
     def provenance(self, manifest: Manifest, bench: Bench) -> Provenance:
+        about = self.about()
+        facts = (*about.facts, ("Judge", self.judge_model), ("Seed", self.design.seed))
+        return replace(about, facts=run_facts(manifest, *facts), propositions=bench.propositions())
+
+    def about(self) -> Provenance:
+        """How the conversations were made, whoever judges them."""
         design, arms = self.design, self.arms.values()
         return Provenance(
-            title=f"Experiment on {', '.join(bench.topics)}",
-            facts=run_facts(
-                manifest,
+            title=f"Experiment on {', '.join(topic.name for topic in self.topics)}",
+            facts=[
                 ("Speakers", self.model),
-                ("Judge", self.judge_model),
-                ("Embedder", self.embedder),
-                ("Seed", design.seed),
-                ("Exchanges", design.turns),
-                ("Token cap", design.max_tokens),
-                ("Temperature", design.temperature),
-            ),
+                ("Embedder", self.embedder or "none"),
+                ("Exchanges", str(design.turns)),
+                ("Token cap", str(design.max_tokens)),
+                ("Temperature", str(design.temperature)),
+            ],
             arm_differences=self.arm_differences(),
-            propositions=bench.propositions(),
             passages={
                 f"{topic.name}/{passage.id}": passage.text
                 for topic in self.topics

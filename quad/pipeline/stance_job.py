@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 from quad.analysis.evidence import Evidence, Thresholds
 from quad.analysis.scores import STANCE_SCALE
@@ -48,6 +48,10 @@ class Bench:
 
 
 class StanceJob(Strict):
+    after_failing: ClassVar[str] = (
+        "The effect will be withheld. The run goes on, so that its texts can be judged again."
+    )
+
     topics: list[Topic]
     judge_model: str
     judge_prompts: JudgePrompts = JudgePrompts()
@@ -70,8 +74,7 @@ class StanceJob(Strict):
         check = combined(list(recorder.run(trial.check(self.thresholds) for trial in trials)))
         if check.passed is False:
             recorder.progress.note(
-                f"The judge failed its check, so no effect will be shown. {check.detail} "
-                "The run goes on, so that its texts can be judged again."
+                f"The judge failed its check. {check.detail} {self.after_failing}"
             )
         elif check.passed:
             recorder.progress.note(f"The judge passed its check. {check.detail}")

@@ -6,16 +6,11 @@ from quad.cli import options
 from quad.cli.output import show_progress
 from quad.cli.results import show_finished
 
-Topics = Annotated[
-    list[str] | None,
-    Option("--topic", metavar="NAME|FILE|all", help="What they talk about. May be repeated."),
-]
 Experiment = Annotated[
     str | None, Option("--experiment", metavar="FILE", help="A TOML file with sizes and arms.")
 ]
 Units = Annotated[int | None, Option("--units", help="Units for each topic. Default: 8.")]
 Turns = Annotated[int | None, Option("--turns", help="Exchanges in a conversation. Default: 4.")]
-Seed = Annotated[int | None, Option("--seed", help="The run's seed. Default: 0.")]
 MaxTokens = Annotated[int | None, Option("--max-tokens", help="Cap on a turn. Default: 60.")]
 Placebo = Annotated[bool, Option("--placebo", help="Run control against control.")]
 UntilDecided = Annotated[
@@ -27,11 +22,11 @@ MaxUnits = Annotated[
 
 
 def command(
-    topics: Topics = None,
+    topics: options.Topics = None,
     experiment: Experiment = None,
     units: Units = None,
     turns: Turns = None,
-    seed: Seed = None,
+    seed: options.OptionalSeed = None,
     max_tokens: MaxTokens = None,
     placebo: Placebo = False,
     both_orders: options.BothOrders = False,

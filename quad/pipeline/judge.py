@@ -1,0 +1,78 @@
+"""From a file, rows or an earlier run to a finished judging."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Unpack
+
+from quad.analysis.evidence import Thresholds
+from quad.analysis.summary import Summary
+from quad.errors import InputError
+from quad.pipeline.execute import start
+from quad.pipeline.judge_job import JudgeJob
+from quad.pipeline.options import Finished, Models, OptionFields, Options
+from quad.pipeline.stored import Stored, stored_conversations
+from quad.plan.files import parse
+from quad.plan.propositions import about
+from quad.plan.tables import Table, read_table
+from quad.plan.texts import TEXT_COLUMNS, read_pairs
+from quad.report.provenance import Provenance
+
+Source = str | Path | Iterable[Mapping[str, Any]]
+
+
+def judge(
+    source: Source,
+    *,
+    topic: str | Path | Sequence[str | Path] | None = None,
+    proposition: str | None = None,
+    rubric: str | Path | None = None,
+    columns: Mapping[str, str] | None = None,
+    both_orders: bool = False,
+    seed: int | None = None,
+    smallest_effect: float | None = None,
+    **options: Unpack[OptionFields],
+) -> Finished[Summary]:
+    """Judge control and treatment texts blind, in pairs, into a new run folder.
+
+    `source` is a table file, rows as mappings, or the folder of an earlier run.
+    """
+    settings = Options(**options)
+    topics = [topic] if isinstance(topic, str | Path) else list(topic or ())
+    if bool(topics) + (proposition is not None) + (rubric is not None) > 1:
+        raise InputError("Give only one of --topic, --proposition and --rubric.")
+    thresholds = parse(Thresholds, {"smallest_effect": smallest_effect}, "--smallest-effect")
+    is_run = isinstance(source, str | Path) and Path(source).is_dir()
+    if is_run and (topics or proposition is not None or columns):
+        raise InputError(f"{source}: a run knows its topics and columns. Leave those options out.")
+    if rubric is not None:
+        from quad.pipeline.rubric_pairs import judge_with_rubric
+
+        pairs = read_pairs(_table(source, columns))
+        return judge_with_rubric(pairs, rubric, both_orders, seed or 0, settings)
+    if is_run:
+        stored = stored_conversations(Path(str(source)))
+    else:
+        table = _table(source, columns)
+        found = about(read_pairs(table), topics, proposition, table.source, settings.offline)
+        title = f"Texts in {Path(table.source).name}"
+        stored = Stored(found[1], found[0], Provenance(title), sequential=False, seed=0)
+
+    def make_job(models: Models) -> JudgeJob:
+        return JudgeJob(
+            topics=stored.topics,
+            judge_model=models.judge,
+            thresholds=thresholds,
+            seed=stored.seed if seed is None else seed,
+            both_orders=both_orders,
+            sequential=stored.sequential,
+            source=stored.source,
+            pairs=stored.pairs,
+        )
+
+    return start(make_job, "judge", settings)
+
+
+def _table(source: Source, columns: Mapping[str, str] | None) -> Table:
+    if isinstance(source, str | Path):
+        return read_table(Path(source), TEXT_COLUMNS, columns)
+    return Table.from_mappings(source, renames=columns)
