@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from quad.analysis.checks import integrity_check
+from quad.analysis.evidence import Evidence
 from quad.analysis.grades_marks import (
     Agreement,
     Mark,
@@ -108,12 +110,9 @@ def points(rubric: Rubric, score: float | None) -> float | None:
 def summarise_grades(
     rubric: Rubric,
     marks: Sequence[Mark],
-    *,
     model: str | None,
     status: RubricStatus,
-    integrity: Check,
-    usage: Usage,
-    seal: str | None,
+    evidence: Evidence,
 ) -> GradeSummary:
     groups = by_criterion(marks)
     whole = groups.pop(OVERALL)
@@ -136,9 +135,9 @@ def summarise_grades(
         agreement=agreement(whole),
         noise=noise(whole),
         criteria=[_criterion_figures(name, own) for name, own in groups.items()],
-        checks=[integrity, rubric_check(rubric, status)],
-        usage=usage,
-        seal=seal,
+        checks=[integrity_check(evidence), rubric_check(rubric, status)],
+        usage=evidence.usage or Usage(),
+        seal=evidence.seal,
         grades=[
             ItemGrade(
                 id=mark.item,

@@ -18,11 +18,13 @@ _ROUNDING = 1e-9
 class Reading(NamedTuple):
     label: str | None
     score: float | None
+    exact: bool = True
+    """False for an expected score, which always differs a little: then only the label counts."""
 
     def differs(self, other: "Reading") -> bool:
         if self.label != other.label:
             return True
-        both = self.score is not None and other.score is not None
+        both = self.exact and self.score is not None and other.score is not None
         return both and abs((self.score or 0) - (other.score or 0)) > _ROUNDING
 
 
@@ -43,7 +45,7 @@ class Mark:
     reruns: list[tuple[Reading, Reading]] = field(default_factory=list)
     """Pairs of readings that differ by chance alone."""
     unit: str | None = None
-    """Marks of one unit are not independent. None: each item is a unit."""
+    """Set for the utterances of a paired run: those of one unit are not independent."""
 
     @property
     def graded(self) -> bool:
@@ -51,7 +53,7 @@ class Mark:
 
     @property
     def reading(self) -> Reading:
-        return Reading(self.label, self.score)
+        return Reading(self.label, self.score, exact=self.unit is None)
 
     @property
     def error(self) -> float | None:

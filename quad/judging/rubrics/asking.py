@@ -1,7 +1,7 @@
 """The two ways to get a label: have it picked, or have it written after reasoning."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from quad.engines.protocol import Choices, Choose, Failure, Generate, Message, Question, Text
 from quad.judging.rubrics.grades import CriterionGrade, Grader
@@ -24,7 +24,7 @@ class Place:
 
     grader: Grader
     key: str
-    group: str = field(default="")
+    group: str = ""
 
     def within(self, name: str) -> "Place":
         return Place(self.grader, f"{self.key}/{name}", self.group)
@@ -52,7 +52,7 @@ def pick(
         return list(map(Answer, reply.picks, reply.probabilities))
 
     request = Choose(place.grader.model, messages, questions, place.grader.temperature, place.seed)
-    return (yield from ask(place.key, request, read, place.group))
+    return (yield from ask(place.key, request, read, place.group, "scoring"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +81,7 @@ def write(
     prompt: list[Message] = [*earlier, {**last, "content": last["content"] + question.text}]
     grader = place.grader
     request = Generate(grader.model, prompt, how.max_tokens, grader.temperature, place.seed)
-    written = yield from ask(place.key, request, read, place.group)
+    written = yield from ask(place.key, request, read, place.group, "scoring")
     if isinstance(written, Failure):
         return written
     label, reasoning = written

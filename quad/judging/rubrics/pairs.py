@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from quad.engines.protocol import Failure
 from quad.judging.rubrics.grades import Grade, Grader
 from quad.judging.rubrics.tasks import grade_together
 from quad.plan.rubrics import Rubric
@@ -12,29 +13,31 @@ from quad.records.recorder import Task
 
 
 class TextScore(NamedTuple):
-    """Both figures are None for a text that the judge could not score."""
+    """As in `scores.csv`: `score` is the expected one, and `label` what the picks come to."""
 
-    expected: float | None
-    score: float | None
+    score: float
+    label: float
 
 
 def score_pair(
     rubric: Rubric, rows: Sequence[Fields], key: str, grader: Grader
-) -> Task[list[TextScore]]:
+) -> Task[tuple[TextScore, TextScore] | Failure]:
     """The scores of the texts in positions 1 and 2, from the rows that `pair_rows` makes."""
     grades = yield from grade_together(rubric, rows, key, grader)
-    if compares(rubric):
-        return _shared_out(rubric, rows[0], grades[0])
-    return [TextScore(each.expected, each.score) for each in grades]
-
-
-def _shared_out(rubric: Rubric, row: Fields, grade: Grade) -> list[TextScore]:
-    """A comparison scores the first text, and the second gets the mirror image of that."""
-    expected, score = grade.expected, grade.score
-    if grade.valid and rubric.choices and rubric.choices.numbering:
-        first = choice_levels(rubric, row)[0].label
-        expected, score = grade.criteria[0].probabilities.get(first, 0), float(grade.label == first)
-    if expected is None or score is None:
-        return [TextScore(None, None)] * 2
+    for criterion in (each for grade in grades for each in grade.criteria):
+        if criterion.state == "invalid":
+            return Failure("unusable", criterion.note)
+    first = _score(rubric, rows[0], grades[0])
+    if not compares(rubric):
+        return first, _score(rubric, rows[1], grades[1])
+    # A comparison scores the first text, and the second gets the mirror image of that.
     ends = sum(pair_bounds(rubric))
-    return [TextScore(expected, score), TextScore(round(ends - expected, 9), ends - score)]
+    return first, TextScore(round(ends - first.score, 9), ends - first.label)
+
+
+def _score(rubric: Rubric, row: Fields, grade: Grade) -> TextScore:
+    if rubric.choices and rubric.choices.numbering:
+        first = choice_levels(rubric, row)[0].label
+        return TextScore(grade.criteria[0].probabilities.get(first, 0), float(grade.label == first))
+    assert grade.expected is not None and grade.score is not None
+    return TextScore(grade.expected, grade.score)

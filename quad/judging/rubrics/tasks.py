@@ -1,7 +1,6 @@
 """Grading by any rubric: every criterion at once, each in calls of its own."""
 
 from collections.abc import Sequence
-from urllib.parse import quote
 
 from quad.judging.rubrics.arithmetic import overall
 from quad.judging.rubrics.asking import Place
@@ -10,6 +9,7 @@ from quad.judging.rubrics.grades import CriterionGrade, Grade, Grader
 from quad.judging.rubrics.marks import mark_part
 from quad.judging.rubrics.ratings import rate_indicator, rate_trait
 from quad.judging.rubrics.strings import compare_strings
+from quad.plan.conversations import place
 from quad.plan.rubrics import Rubric
 from quad.plan.rubrics.fields import Fields
 from quad.records.recorder import Task
@@ -29,9 +29,9 @@ def grade_together(
     """Grade rows that differ only in their texts, all in one context and in the order given."""
     if rubric.grader:
         return [overall(rubric, [compare_strings(rubric.grader, each, key)]) for each in items]
-    place = Place(grader, key, group=key)
+    whole = Place(grader, key, group=key)
     by_criterion: list[list[CriterionGrade]] = yield [
-        _TASKS[rubric.kind](rubric, each, items, place.within(quote(each.id, safe="")))
+        _TASKS[rubric.kind](rubric, each, items, whole.within(place(each.id)))
         for each in rubric.criteria
     ]
     return [overall(rubric, list(own)) for own in zip(*by_criterion, strict=True)]

@@ -7,6 +7,7 @@ from typing import Any
 from quad.errors import InputError
 from quad.plan.columns import folded, listed
 from quad.plan.files import Strict
+from quad.plan.numerals import to_number
 from quad.plan.rubrics.fields import (
     DEFAULT_CONTEXT,
     Fields,
@@ -18,6 +19,7 @@ from quad.plan.rubrics.fields import (
 from quad.plan.rubrics.model import OVERALL, Criterion, Rubric
 from quad.plan.tables import Row, Table
 
+_UNLABELLED = ("", "na", "n/a", "#n/a", "nan", "null")
 _LABEL_COLUMNS = ("label", "choice", "marks")
 _LABEL_GROUPS = ("label", "labels", "marks", "traits", "indicators")
 
@@ -126,7 +128,7 @@ def _truths(rubric: Rubric, row: Row, cells: Cells, fields: Fields) -> dict[str,
             return None
         text = _as_text(cells[column]).strip()
         try:
-            return _truth(rubric, criterion, fields, text, row.table)
+            return _truth(rubric, criterion, fields, text)
         except ValueError as error:
             raise InputError(f"{row.place}: {column} {text!r:.40} {error}. Correct it.") from None
 
@@ -151,9 +153,7 @@ def _truths(rubric: Rubric, row: Row, cells: Cells, fields: Fields) -> dict[str,
     }
 
 
-def _truth(
-    rubric: Rubric, criterion: Criterion | None, fields: Fields, text: str, table: Table
-) -> Truth | None:
+def _truth(rubric: Rubric, criterion: Criterion | None, fields: Fields, text: str) -> Truth | None:
     levels = choice_levels(rubric, fields) if rubric.choices else rubric.criteria[0].levels
     is_choice = rubric.kind == "choices" and bool(levels)
     names = {level.label if is_choice else level.name: level for level in levels}
@@ -168,12 +168,12 @@ def _truth(
         f", or one of {allowed}" if allowed else ""
     )
     rule = f"is not one of {allowed}" if is_choice else rule
+    if text.casefold() in _UNLABELLED:
+        return None
     try:
-        number = table.number(None, text)
+        number = to_number(text, lambda: False)
     except ValueError:
         raise ValueError(rule) from None
-    if number is None:
-        return None
     if is_choice and (level := names.get(f"{number:g}")):  # A spreadsheet's 3.0 for the choice 3.
         return Truth(choice=level.label, score=level.score)
     if is_choice or not low <= number <= high:

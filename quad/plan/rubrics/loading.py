@@ -61,7 +61,7 @@ def load_rubric(source: str | Path, *, check: bool = True) -> Rubric:
     if grader in get_args(StringGrader) and not Path(given).is_file():
         return parse(GraderFile, {"grader": grader}, given).rubric(grader)
     path, name = _locate(given)
-    name, data = _choose(_read(path), name, path)
+    name, data = _choose(read_data(path), name, path)
     place = f"{path}:{name}" if name else str(path)
     evidence = {key: data.pop(key) for key in EVIDENCE_KEYS if key in data}
     written = parse(_FORMATS[next(key for key in _FORMATS if key in data)], data, place)
@@ -83,7 +83,8 @@ def _locate(given: str) -> tuple[Path, str | None]:
     raise InputError(f"{given}: no such rubric. Give a YAML or JSON file, or one of {known}.")
 
 
-def _read(path: Path) -> object:
+def read_data(path: Path) -> object:
+    """A rubric's YAML or JSON, or that of a file which goes with one."""
     text = read_text(path, MAX_RUBRIC_BYTES)
     try:
         data = json.loads(text) if path.suffix.lower() == ".json" else yaml.load(text, _TextLoader)

@@ -73,7 +73,7 @@ def pair_fault(rubric: Rubric, context: Fields, texts: tuple[str, str]) -> str |
     if rubric.kind == "marks" and any(row.keys() != set(rubric.text_fields) for row in rows):
         parts = ", ".join(each.id for each in rubric.criteria)
         return f"each text must be a JSON object with an answer to each of the parts {parts}"
-    # An arm that said nothing is a result, which the judge scores.
+    # An empty text leaves its pair unscored, which the run counts.
     spoken = [
         row | {name: row.get(name, "").strip() or "-" for name in rubric.text_fields}
         for row in rows

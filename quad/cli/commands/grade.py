@@ -1,0 +1,82 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from quad.cli import options
+from quad.cli.output import say, say_json, show_progress, warn
+
+File = Annotated[
+    Path | None,
+    Argument(metavar="FILE", help="The rows to grade. Default: a shipped rubric's own."),
+]
+Rubric = Annotated[
+    str,
+    Option("--rubric", metavar="NAME|FILE[:NAME]", help="Such as essay, match or a YAML file."),
+]
+Repeats = Annotated[int, Option("--repeats", help="Grade this many times, to measure noise.")]
+EvalType = Annotated[
+    str | None,
+    Option(
+        "--eval-type",
+        metavar="TYPE",
+        help="Have a spec's choice written: classify, classify_cot or cot_classify.",
+    ),
+]
+ReasoningTokens = Annotated[
+    int | None, Option("--reasoning-tokens", help="Cap on the reasoning before a grade.")
+]
+NoPreceding = Annotated[
+    bool, Option("--no-preceding", help="Mark each part without the parts before it.")
+]
+
+
+def command(
+    rubric: Rubric,
+    file: File = None,
+    columns: options.Columns = None,
+    seed: options.Seed = 0,
+    repeats: Repeats = 1,
+    eval_type: EvalType = None,
+    reasoning_tokens: ReasoningTokens = None,
+    no_preceding: NoPreceding = False,
+    engine: options.Engine = None,
+    host: options.Host = None,
+    model: options.Model = None,
+    judge_model: options.JudgeModel = None,
+    context: options.Context = None,
+    offline: options.Offline = False,
+    scheduler: options.Scheduler = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """Grade single texts by a rubric."""
+    from quad.pipeline.grade import grade
+    from quad.plan.tables import parse_renames
+    from quad.report.grades import grades_text
+
+    with show_progress() as progress:
+        finished = grade(
+            file,
+            rubric,
+            columns=parse_renames(columns),
+            seed=seed,
+            repeats=repeats,
+            eval_type=eval_type,
+            reasoning_tokens=reasoning_tokens,
+            preceding=not no_preceding,
+            engine=engine,
+            host=host,
+            model=model,
+            judge_model=judge_model,
+            context=context,
+            offline=offline,
+            scheduler=scheduler,
+            out=out,
+            progress=progress,
+        )
+    if as_json:
+        say_json(finished.summary)
+    else:
+        say(grades_text(finished.summary))
+    warn(f"The run is in {finished.path}.")

@@ -1,0 +1,114 @@
+"""Two finished runs of the same items, read from their logs and set side by side."""
+
+import statistics
+from collections import defaultdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import orjson
+
+from quad.analysis.comparison import Comparison, Grading, compare_gradings
+from quad.analysis.grades_marks import Mark, Reading
+from quad.analysis.rows import read_scores_table, scores_of
+from quad.analysis.scores import Score
+from quad.analysis.summary import Summary
+from quad.errors import InputError
+from quad.pipeline.derive import derive
+from quad.pipeline.grade_job import GradeJob
+from quad.pipeline.kinds import load_job
+from quad.pipeline.paired import SCORES, TRANSCRIPTS
+from quad.pipeline.rubric_pairs import RubricPairsJob
+from quad.plan.conversations import place
+from quad.plan.rubrics import INVALID
+from quad.plan.rubrics.model import OVERALL
+from quad.records.folder import RunFolder
+from quad.records.recorder import Recorder, UnfinishedError
+
+
+def compare(a: str | Path, b: str | Path) -> Comparison:
+    """Compare two gradings, or two paired runs. Every difference is `b` minus `a`."""
+    folders = [RunFolder.open(Path(each)) for each in (a, b)]
+    if sum(each.manifest.kind == GradeJob.kind for each in folders) == 1:
+        raise InputError(f"{a} and {b}: only one is a grading. Compare two runs of one kind.")
+    return compare_gradings(*map(_grading, folders))
+
+
+def _grading(folder: RunFolder) -> Grading:
+    job = load_job(folder)
+    try:
+        if isinstance(job, GradeJob):
+            return _graded_items(folder, job)
+        return _judged_pairs(folder, job if isinstance(job, RubricPairsJob) else None)
+    except UnfinishedError:
+        raise InputError(f"{folder.path}: is unfinished. Run `quad resume` on it.") from None
+
+
+def _damaged(folder: RunFolder) -> InputError:
+    return InputError(f"{folder.path}: its log is damaged. `quad audit` lists the faults.")
+
+
+def _graded_items(folder: RunFolder, job: GradeJob) -> Grading:
+    with folder.log() as log:
+        marks = [mark for _, own in job.graded(Recorder(log)) for mark in own]
+        if log.faults():
+            raise _damaged(folder)
+    rubric = job.rubric
+    texts = {x.id: [x.fields.get(name) for name in rubric.text_fields] for x in job.items}
+    return Grading(
+        str(folder.path), rubric.name, job.status.state, job.model, rubric.bounds, marks, texts
+    )
+
+
+def _judged_pairs(folder: RunFolder, by_rubric: RubricPairsJob | None) -> Grading:
+    with TemporaryDirectory() as scratch:
+        summary = derive(folder, Path(scratch)).summary
+        if not isinstance(summary, Summary):
+            raise InputError(f"{folder.path}: is neither a grading nor a paired run. Give one.")
+        if any(check.name == "integrity" and not check.passed for check in summary.checks):
+            raise _damaged(folder)
+        scores, _ = scores_of(read_scores_table(Path(scratch, SCORES)))
+        with Path(scratch, TRANSCRIPTS).open("rb") as lines:
+            texts = {
+                _utterance(x["topic"], x["unit"], x["direction"], x["arm"], x["turn"]): x["text"]
+                for x in map(orjson.loads, lines)
+            }
+    orders: defaultdict[str, list[Score]] = defaultdict(list)
+    for x in scores:
+        orders[_utterance(x.topic, x.unit, x.direction, x.arm, x.turn)].append(x)
+    return Grading(
+        str(folder.path),
+        by_rubric.rubric.name if by_rubric else "stance",
+        by_rubric.status.state if by_rubric else None,
+        by_rubric.model if by_rubric else folder.manifest.plan.get("judge_model"),
+        summary.scale,
+        [_mark(name, rows) for name, rows in orders.items()],
+        texts,
+        summary.effect,
+    )
+
+
+def _utterance(topic: str, unit: str, direction: str | None, arm: str, turn: int) -> str:
+    return place(topic, unit, direction, arm, turn)
+
+
+def _mark(name: str, rows: list[Score]) -> Mark:
+    """An utterance, from its row in each order that it was judged in."""
+    first = rows[0]
+    trace = f"{place(first.topic, first.unit, first.direction)}/judge"
+    scores = [row.score for row in rows if row.score is not None]
+    if len(scores) < len(rows):
+        return Mark(name, OVERALL, trace, INVALID, None)
+    labels = [row.label or 0 for row in rows]
+    readings = [
+        Reading(f"{label:g}", score, exact=False)
+        for label, score in zip(labels, scores, strict=True)
+    ]
+    return Mark(
+        name,
+        OVERALL,
+        trace,
+        f"{statistics.fmean(labels):g}",
+        statistics.fmean(scores),
+        reruns=[(readings[0], other) for other in readings[1:]],
+        unit=place(first.topic, first.unit),
+    )
