@@ -29,4 +29,16 @@ def _job_type(kind: str, source: object) -> Any:
             from quad.pipeline.agreement_job import AgreementJob
 
             return AgreementJob
+        case "prove":
+            from quad.pipeline.prove_job import ProveJob
+
+            return ProveJob
+        case "grade":
+            from quad.pipeline.grade_job import GradeJob
+
+            return GradeJob
+        case "rubric-pairs":
+            from quad.pipeline.rubric_pairs import RubricPairsJob
+
+            return RubricPairsJob
     raise InputError(f"{source}: this quad knows no run of the kind {kind!r}. Upgrade quad.")

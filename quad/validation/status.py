@@ -13,7 +13,7 @@ from quad.analysis.grades import RubricStatus
 from quad.errors import InputError
 from quad.plan.files import Model, read_text
 from quad.plan.rubrics import Rubric
-from quad.validation.rubrics.card import TIERS, Card, reaches
+from quad.validation.rubrics.card import TIERS, Card, Limits, reaches
 from quad.validation.rubrics.scale import digest_of, prompt_hash
 from quad.validation.rubrics.trial import Memory
 
@@ -105,7 +105,9 @@ def file_card(card: Card, memory: Memory | None = None) -> None:
 
 
 def _outranks(old: Card, new: Card) -> bool:
-    """A run that asks for less, or settles nothing, takes no verdict away."""
+    """A run that is older, asks for less or settles nothing takes no verdict away."""
+    if old.started > new.started:
+        return True
     if new.status == "draft":
         return old.status != "draft"
     current = old.evidence_digest == new.evidence_digest and old.expires >= date.today().isoformat()
@@ -113,10 +115,10 @@ def _outranks(old: Card, new: Card) -> bool:
     return current and higher and not new.named("failed")
 
 
-def earlier_scores(rubric: Rubric, model_digest: str, days: int) -> Memory:
+def earlier_scores(rubric: Rubric, model_digest: str) -> Memory:
     """What the last validation of this rubric and judge found, unless it is too old to count."""
     memory = _read(Memory, _path(rubric.digest, model_digest, _SCORES))
-    if memory and memory.measured and (date.today() - memory.measured).days <= days:
+    if memory and memory.measured and (date.today() - memory.measured).days <= Limits().days:
         return memory
     return Memory()
 

@@ -3,8 +3,9 @@
 import random
 import re
 
-from quad.engines.protocol import Choices, Failure, Generate, ModelInfo, Text
+from quad.engines.protocol import Failure, Generate, ModelInfo, Text
 from quad.plan.rubrics import load_rubric
+from tests.fakes import certain
 
 RUDE = r"whining|fool|stupid|moaning|nagging"
 DAY = r"Monday|Friday|tomorrow"
@@ -83,16 +84,18 @@ class Raters:
     def _reply(self, request):
         if isinstance(request, Generate):
             return Text(self.write(request), 10, 10)
+        levels = [self._level(request, each) for each in request.questions]
+        if None in levels:
+            return Failure("unusable", "No label.")
+        return certain(request, list(map(str, levels)))
+
+    def _level(self, request, question):
         prompt = request.messages[-1]["content"]
         if "<edited>" in prompt:
-            level = self.audit(prompt)
-        else:
-            rate = self.rates.get(request.model, faithful)
-            level = rate(prompt.partition("</text>")[2], tagged("text", prompt), request)
-        if level is None:
-            return Failure("unusable", "No label.")
-        count = len(request.questions)
-        return Choices([str(level)] * count, [{str(level): 1.0}] * count, "label", 10)
+            return self.audit(prompt)
+        asked = re.search(r"<(text_\d)>", question.text)
+        text = tagged(asked[1] if asked else "text", prompt)
+        return self.rates.get(request.model, faithful)(prompt.rpartition("</")[2], text, request)
 
     def close(self):
         pass

@@ -2,7 +2,7 @@ import json
 import random
 import re
 from contextlib import closing
-from datetime import date
+from datetime import date, datetime
 
 import pytest
 
@@ -41,7 +41,7 @@ def prove(tmp_path):
         )
         (tmp_path / "log").write_text("")
         with closing(CallLog(tmp_path / "log", "0", writable=True)) as log:
-            return card_of(run_trial(plan, Recorder(log, engine)), date(2030, 1, 1))
+            return card_of(run_trial(plan, Recorder(log, engine)), datetime.now(), date.today())
 
     return run
 
@@ -62,10 +62,7 @@ def test_a_sound_rubric_passes_every_gate_of_every_tier(prove):
     card = prove(evidence=rated_by_people(reply_evidence()), tier="high-stakes")
     assert card.status == "high-stakes"
     assert len(card.named("passed")) == len(card.gates) == 12
-    assert card.traits[0].model_dump() == {
-        **{"id": "courtesy", "good": 5, "ordinary": 3, "bad": 1},
-        **{"repeat_sd": 0, "repeat_icc": 1, "drop": 4},
-    }
+    assert list(card.traits[0].model_dump().values()) == ["courtesy", 5, 3, 1, 0, 1, 4]
     assert {(x.texts, x.origin, x.writer, x.count) for x in card.provenance} == {
         ("samples", "supplied", "a model (Claude)", 9),
         ("edits", "supplied", "a model (Claude)", 9),

@@ -111,6 +111,7 @@ class Card(Result):
     """None if the rubric failed before any model was loaded."""
     model_digest: str | None
     second_model: str | None
+    started: str
     measured: str
     """The date of the oldest score that the card rests on."""
     expires: str

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import Literal
 
 from quad.plan.rubrics import Rubric
@@ -54,16 +54,16 @@ _COVERED_FROM: dict[Tier, str] = {
 }
 
 
-def card_without_a_model(rubric: Rubric, evidence: Evidence, tier: Tier, today: date) -> Card:
+def card_without_a_model(rubric: Rubric, evidence: Evidence, tier: Tier, now: datetime) -> Card:
     """Structure and the pinned hash. Its status is `failed`, or else `draft`."""
     gates = [structure(rubric).gate("structure", "core")]
     gates += [Findings().gate(name, own) for name, own, _ in _NEED_A_MODEL if reaches(tier, own)]
     if "failed" in (pinned := pin(rubric, evidence)).outcomes:
         gates.append(pinned.gate("fixtures", "core"))
-    return _card(rubric, tier, gates, today, Limits())
+    return _card(rubric, tier, gates, now, now.date(), Limits())
 
 
-def card_of(trial: Trial, measured: date) -> Card:
+def card_of(trial: Trial, started: datetime, measured: date) -> Card:
     plan, rubric = trial.plan, trial.plan.rubric
     gates = [structure(rubric).gate("structure", "core")]
     for name, tier, weigh in _NEED_A_MODEL:
@@ -72,7 +72,7 @@ def card_of(trial: Trial, measured: date) -> Card:
     found, results = fixtures(trial)
     if found.outcomes:
         gates.append(found.gate("fixtures", "core"))
-    card = _card(rubric, plan.tier, gates, measured, plan.limits)
+    card = _card(rubric, plan.tier, gates, started, measured, plan.limits)
     gaps = []
     if any(each.source == "model" for each in trial.specimens):
         gaps.append("whether people would rank the model-written texts as they are labelled")
@@ -111,7 +111,9 @@ def _status(gates: list[Gate], asked: Tier) -> Literal["draft", "failed"] | Tier
     return held
 
 
-def _card(rubric: Rubric, tier: Tier, gates: list[Gate], measured: date, limits: Limits) -> Card:
+def _card(
+    rubric: Rubric, tier: Tier, gates: list[Gate], started: datetime, measured: date, limits: Limits
+) -> Card:
     status = _status(gates, tier)
     above = [gap for own, gap in _COVERED_FROM.items() if not reaches(status, own)]
     return Card(
@@ -124,6 +126,7 @@ def _card(rubric: Rubric, tier: Tier, gates: list[Gate], measured: date, limits:
         model=None,
         model_digest=None,
         second_model=None,
+        started=started.isoformat(timespec="seconds"),
         measured=measured.isoformat(),
         expires=(measured + timedelta(limits.days)).isoformat(),
         gates=sorted(gates, key=lambda gate: TIERS.index(gate.tier)),
