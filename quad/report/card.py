@@ -28,9 +28,10 @@ def _page(card: Card) -> Page:
         "Gates",
         ["Gate", "Tier", "Verdict"],
         [[x.name, x.tier, x.verdict.replace("failed", "FAILED")] for x in card.gates],
-        [f"Not covered: {'; '.join(card.not_covered)}."],
     )
     grids = [gates, *map(_gate, card.gates), _fixtures(card), _traits(card), _provenance(card)]
+    gaps = [f"{each[0].upper()}{each[1:]}." for each in card.not_covered]
+    grids.append(Grid("Not covered", [], [], gaps))
     return Page(
         f"Report card of the rubric {card.rubric}",
         _lead(card),

@@ -68,7 +68,7 @@ def test_a_sound_rubric_passes_every_gate_of_every_tier(prove):
         ("edits", "supplied", "a model (Claude)", 9),
         ("variants", "generated", "a model (writer)", 9),
     }
-    assert "Not covered: whether the rubric measures" in card_text(card)
+    assert "Not covered\nWhether the rubric measures" in card_text(card)
 
 
 def test_the_broken_example_fails_four_core_gates_and_says_what_to_edit(prove):
