@@ -20,7 +20,7 @@ import yaml
 import quad
 from quad.engines.select import open_engine
 from quad.engines.settings import EngineSettings
-from quad.plan.rubrics import example_names, example_rows, load_rubric
+from quad.plan.rubrics import example_rows, load_rubric
 from quad.progress import SILENT
 from quad.report.comparison import comparison_text
 
@@ -110,7 +110,7 @@ def specs(folder, out, options):
 
 
 def examples(out, options):
-    for name in example_names():
+    for name in ("correct", "preference", "essay", "argument", "cyclist"):
         report(quad.grade(None, name, out=out / name, **options))
     quad.grade(None, "cyclist", preceding=False, out=out / "cyclist-alone", **options)
     print(comparison_text(quad.compare(out / "cyclist-alone", out / "cyclist")))

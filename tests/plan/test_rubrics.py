@@ -106,6 +106,7 @@ def sub(weight):
         (TRAITS | {"traits": [TRAIT | {"weight": 0.7}]}, r"traits: the weights .* sum to 0.7"),
         (TRAITS | {"traits": [TRAIT | {"weight": -1}]}, r"every weight must be above 0"),
         (TRAITS | {"traits": [TRAIT, TRAIT]}, r"the id 'a' is used 2 times"),
+        (TRAITS | {"traits": [TRAIT | {"weight": 0.5}, TRAIT | {"id": "b"}]}, r"traits.b.weight"),
         (TRAITS | {"traits": []}, r"traits: .*at least 1"),
         (TRAITS | {"levels": {"count": 3, "labels": ["x", "y"]}}, r"count is 3, but there are 2"),
         (

@@ -117,6 +117,13 @@ class TraitsFile(RatingFile):
     totalPoints: Annotated[float, Field(gt=0)] | None = None
     traits: Annotated[list[_Trait], Field(min_length=1)]
 
+    @model_validator(mode="after")
+    def _weighs_all_or_none(self) -> "TraitsFile":
+        lacking = [each.id for each in self.traits if "weight" not in each.model_fields_set]
+        if 0 < len(lacking) < len(self.traits):
+            raise ValueError(f"traits.{lacking[0]}.weight: give every trait a weight, or none")
+        return self
+
     def rubric(self, name: str) -> Rubric:
         return Rubric(
             name=name,

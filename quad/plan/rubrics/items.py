@@ -130,7 +130,10 @@ def _truths(rubric: Rubric, row: Row, cells: Cells, fields: Fields) -> dict[str,
         try:
             return _truth(rubric, criterion, fields, text)
         except ValueError as error:
-            raise InputError(f"{row.place}: {column} {text!r:.40} {error}. Correct it.") from None
+            raise InputError(
+                f"{row.place}: {column} {text!r:.40} {error}. "
+                "Correct it, or rename the column if it does not hold right grades."
+            ) from None
 
     parts = {
         each.id: read([f"{group}.{each.id}" for group in _LABEL_GROUPS], each)

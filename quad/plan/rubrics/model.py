@@ -3,7 +3,7 @@
 import hashlib
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from quad.plan.files import Strict
 
@@ -16,6 +16,8 @@ EvalType = Literal["classify", "classify_cot", "cot_classify", "cot_classify_jp"
 StringGrader = Literal["match", "includes", "fuzzy_match", "string_distance"]
 Numbering = Literal["from_n", "from_n_abc", "from_n_ABC"]
 Tokens = Annotated[int, Field(ge=1, le=8192)]
+# Sorted, so that the order of a file's keys does not change the digest.
+Descriptors = Annotated[dict[str, str], AfterValidator(lambda each: dict(sorted(each.items())))]
 
 
 class Level(Strict):
@@ -32,7 +34,7 @@ class SubCriterion(Strict):
     question: str
     weight: float
     description: str = ""
-    descriptors: dict[str, str] = {}
+    descriptors: Descriptors = {}
 
 
 class Condition(Strict):
@@ -59,7 +61,7 @@ class Criterion(Strict):
     """For a part of a question: its wording."""
     levels: list[Level]
     """Lowest first, except for choices, which keep the order of their spec."""
-    descriptors: dict[str, str] = {}
+    descriptors: Descriptors = {}
     """What each level looks like, under the keys L1 to Ln."""
     weight: float = 1.0
     sub_criteria: list[SubCriterion] = []
