@@ -26,11 +26,6 @@ def _write_weighted(operands: Operands) -> str:
     return f"({' + '.join(shown)}) / {sum(each.number for each in operands[half:])}"
 
 
-def _middle(operands: Operands) -> Span:
-    ordered = sorted(operands, key=lambda each: each.value)
-    return MEAN.compute([ordered[(len(ordered) - 1) // 2], ordered[len(ordered) // 2]])
-
-
 def _geometric(operands: Operands) -> Span:
     def mean(values: list[float]) -> float:
         return math.exp(sum(map(math.log, values)) / len(values)) if min(values) > 0 else 0
@@ -46,7 +41,6 @@ MEAN = Formula(
 WEIGHTED = Formula(_weighted, _write_weighted)
 """Operands: the values, then their weights."""
 GEOMETRIC = Formula(_geometric, lambda o: f"({listed(o, '×')}) ^ (1/{len(o)})")
-MEDIAN = Formula(_middle, lambda o: f"the median of {listed(o, 'and')}", solvable=False)
 PRODUCT = Formula(lambda o: reduce(Span.__mul__, map(_counted, o)), lambda o: listed(o, "×"))
 BETWEEN = Formula(
     lambda o: Span(min(each.span.low for each in o), max(each.span.high for each in o)),

@@ -129,10 +129,8 @@ def is_setting(label: str) -> bool:
 
 
 def names_spread(label: str) -> bool:
-    return (
-        (says(bare(label), SPREADS)
-        and not says(label, MEAN))
-        or "standard error" in " ".join(words(label))
+    return (says(bare(label), SPREADS) and not says(label, MEAN)) or "standard error" in " ".join(
+        words(label)
     )
 
 

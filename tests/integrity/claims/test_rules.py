@@ -32,7 +32,9 @@ CAUGHT = [
     table("Task|Score", "A|61.0", "B|72.5", "C|80.1", "Average|«71.2|71.5»"),
     table("Model|A|B|C|Avg", "Ours|61.0|72.5|80.1|«71.2|72.2»"),
     table("Seed|Accuracy", "1|0.812", "2|0.798", "3|0.805", "Mean|«0.805|0.815»", "Std|0.007"),
-    table("Item|Cost", "Rent|$1,200.00", "Food|$350.50", "Fuel|$80.25", "Total|«$1,630.75|$1,603.75»"),
+    table(
+        "Item|Cost", "Rent|$1,200.00", "Food|$350.50", "Fuel|$80.25", "Total|«$1,630.75|$1,603.75»"
+    ),
     table("Answer|Share", "Yes|52%", "No|41%", "Unsure|7%", "Total|«100%|110%»"),
     table("Topic|n|Accuracy", "A|10|90%", "B|30|50%", "Pooled|40|«60%|65%»"),
     table("Topic|Score", "A (n=10)|9.0", "B (n=30)|5.0", "Overall|«6.0|6.5»"),
@@ -45,7 +47,13 @@ CAUGHT = [
     table("Arm|Score", "Control|1.66", "Treatment|1.83", "Effect|«+0.17|+0.27»"),
     table("Job|Old|New|Speedup", "a|9.0|3.0|3.0x", "b|8.0|4.0|«2.0x|2.5x»", "c|6.0|5.0|1.2x"),
     table("Term|Estimate|Lower|Upper", "a|0.5|0.2|0.8", "b|«0.1|1.1»|-0.2|0.4", "c|2.0|1.0|3.0"),
-    table("Model|X|Y|Avg", "a|10.0|20.0|15.0", "b|«30.0|36.0»|50.0|40.0", "c|20.0|80.0|50.0", "Avg|20.0|50.0|35.0"),
+    table(
+        "Model|X|Y|Avg",
+        "a|10.0|20.0|15.0",
+        "b|«30.0|36.0»|50.0|40.0",
+        "c|20.0|80.0|50.0",
+        "Avg|20.0|50.0|35.0",
+    ),
     table("Topic|Arm|Score", "A|control|1.0", "A|treatment|2.0", "B|control|2.0", "B|treatment|5.0")
     + "\nThere were 10 units per topic.\n\n## Pooled\n\n"
     + table("Arm|Score", "control|1.5", "treatment|«3.5|3.9»"),
@@ -53,7 +61,7 @@ CAUGHT = [
     + "\nOn Housing, treatment reached 80% against «50%|40%» for control.",
     table("Model|MMLU|GSM8K", "Owl|61.5|40.2", "Owl Pro|70.3|55.0")
     + "\nOwl Pro achieves an MMLU score of «70.3|73.0», and 55% on GSM8K.",
-]  # fmt: skip
+]
 
 SILENT = [
     "We used 8 GPUs (2 × 80 GB) and 1,000 images (224 × 224 pixels).",
@@ -85,7 +93,9 @@ SILENT = [
     table("Model|Answered|Correct|Total", "x|90|70|100"),
     table("Model|Score|95% CI", "a|82.6|(-1.8, 2.0)", "b|60.4|(-2.5, 2.1)"),
     table("Model|n|Accuracy", "a|20|47.3%", "b|20|61.2%", "c|20|85.0%"),
-    table("Metric|Old|New|Improvement", "Acc|50.0|60.0|20%", "Time|80.0|60.0|25%", "F1|40.0|50.0|25%"),
+    table(
+        "Metric|Old|New|Improvement", "Acc|50.0|60.0|20%", "Time|80.0|60.0|25%", "F1|40.0|50.0|25%"
+    ),
     table("Metric|Value", "Users|120", "Sessions|300", "Total|500"),
     table("Group|Age", "a|54 (11.2)", "b|56 (10.4)", "c|51 (9.0)"),
     "Top languages:\n\n" + table("Language|Files", "C|500", "Go|300", "Lua|100", "Total|1,000"),
@@ -96,7 +106,7 @@ SILENT = [
     table("Model|MMLU", "Owl|61.5", "Elk|70.3") + "\nOwl gets 45.0 on ARC.",
     table("Model|MMLU", "Owl|61.5", "Elk|70.3") + "\nElk has a win rate of 64.0%.",
     "```python\nassert 2 + 2 == 5\nx = 3 * 4 = 13\n```",
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize("text", CAUGHT)

@@ -1,17 +1,20 @@
 """HTML tables and paragraphs, as READMEs embed them."""
 
+import re
 from html.parser import HTMLParser
 
 from quad.integrity.claims.document import Document
 from quad.integrity.claims.readers.grid import Box, add_grid
 
+# The parser searches the rest of the text for the end of each such tag.
+_UNCLOSED = re.compile(r"<(?![^<>]*+>|!--)")
 _HIDDEN = {"sup", "script", "style", "del", "s"}
 _BLOCKS = {"p", "div", "li", "table", "h1", "h2", "h3", "h4", "h5", "h6", "summary"}
 
 
 def read_html(document: Document, text: str, line: int = 1, caption: str = "") -> None:
     parser = _Parser(document, line, caption)
-    parser.feed(text)
+    parser.feed(_UNCLOSED.sub("&lt;", text))
     parser.close()
     parser.end_table()
     parser.end_prose()

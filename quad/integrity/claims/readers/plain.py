@@ -90,6 +90,7 @@ def _table_at(lines: list[tuple[int, str]], start: int) -> tuple[list[tuple[int,
     if _is_rule(lines[start][1]) or _heading(lines[start][1]):
         return [], start
     header = aligned.split(lines[start][1])
+    names = len(header[0].text.split())
     rows = [lines[start]]
     kept = end = width = blanks = 0
     for at in range(start + 1, len(lines)):
@@ -105,14 +106,14 @@ def _table_at(lines: list[tuple[int, str]], start: int) -> tuple[list[tuple[int,
             break
         if not data and (len(rows) - max(kept, 1) >= 1 or (kept and len(chunks) > 1)):
             break
-        if len(header) < 2 and not (data and 1 < len(chunks) - 1 <= len(header[0].text.split())):
-            if not kept:
-                break
+        # A header may have single spaces, but then it has a word for each column.
+        if not kept and len(header) < 2 and not (data and 2 < len(chunks) <= names + 1):
+            break
         rows.append(lines[at])
         blanks = 0
         if data:
             kept, end, width = len(rows), at + 1, max(width, len(chunks))
-    if not kept or (len(header) < 2 and len(header[0].text.split()) > width):
+    if not kept or (len(header) < 2 and names > width):
         return [], start
     # Rows of "name  value" need no header.
     headless = aligned.is_data(header) and not _numbered(header)

@@ -9,7 +9,7 @@ from quad.integrity.claims.document import MAX_SENTENCE, Document, Label, Table,
 from quad.integrity.claims.readers.grid import check_size
 
 _KEY = re.compile(r"(?<![^\s,;|(])([^\W\d][\w.@/%-]{0,40}|%) ?[=:] *")
-_SINGLE = re.compile(r"[-*•\s]*([^=:]{1,80}?)[ .]*[=:] *([^:]{1,100})")
+_SINGLE = re.compile(r"([^=:]{1,80})[=:]([^:]{1,100})")
 _LABEL_BREAK = re.compile(r"\s{2,}|[\[\]|:,]| [/–—-] |(?<=[a-z])/(?=[a-z])")
 
 
@@ -25,10 +25,10 @@ class Record:
 def read_record(text: str, line: int, section: str) -> Record | None:
     if len(text) > MAX_SENTENCE or not re.search("[=:]", text):
         return None
-    if match := _SINGLE.fullmatch(text.rstrip(" .,;")):
+    if match := _SINGLE.fullmatch(re.sub(r"([ .])\1{2,}", "  ", text).strip(" \t-*•.,;")):
         cell = read_cell(match[2], line)
         if cell.numeric and len(match[1].split()) <= 6:
-            *parts, name = _parts(match[1]) or ("",)
+            *parts, name = _parts(match[1].rstrip(" .")) or ("",)
             return Record(Label(tuple(parts), section), {name: cell}, line, single=True)
     keys = list(_KEY.finditer(text))
     if not keys:
@@ -57,10 +57,17 @@ def add_records(document: Document, records: list[Record]) -> None:
     """Labelled records make one table. The others make a list for each run of lines."""
     columns = {_key(name) for record in records if not record.single for name in record.values}
     table: list[Record] = []
+    seen: set[object] = set()
     lists: list[list[Record]] = []
     for record in records:
         if placed := _as_row(record, columns, table):
+            # A row that comes again begins the output of another run.
+            identity = (placed.label.section, placed.label.parts, tuple(placed.values))
+            if placed.label.parts and identity in seen:
+                _add_rows(document, table)
+                table, seen = [], set()
             table.append(placed)
+            seen.add(identity)
         elif lists and record.line - lists[-1][-1].line <= 2:
             lists[-1].append(record)
         else:

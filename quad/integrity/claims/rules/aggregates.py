@@ -13,6 +13,7 @@ from quad.integrity.claims.figures import COUNT, Figure
 from quad.integrity.claims.rules.members import FEW, Members, member_sets
 from quad.integrity.claims.vocabulary import says, word_set
 
+MAX_AGGREGATES = 200
 _FACTOR = re.compile(rf"({COUNT}) [a-z]+ [×*] (?={COUNT})|[×*] ({COUNT}) [a-z]")
 _EACH = re.compile(rf"(?:(n) ?= ?{COUNT}|{COUNT} ([a-z]+)) (?:per|in each|for each) ([a-z]+)")
 _PARTIAL = word_set("top selected excerpt largest subset omitted including")
@@ -36,6 +37,9 @@ def check_aggregates(document: Document, doubts: Doubts) -> Iterator[Check]:
     design = _design(document)
     for view in (view for table in document.tables for view in table.views):
         targets = [c for c in view.filled if view.columns[c].aggregate]
+        if len(targets) > MAX_AGGREGATES:
+            doubts.notes.append(f"Only the first {MAX_AGGREGATES} totals of a table were checked.")
+            targets = targets[:MAX_AGGREGATES]
         weights = _weights(view) if targets else {}
         unsure: dict[int, list[Check]] = defaultdict(list)
         for target in targets:

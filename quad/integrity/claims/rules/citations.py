@@ -11,17 +11,26 @@ from quad.integrity.claims.checks import Check, Formula
 from quad.integrity.claims.document import Document, Label, Table
 from quad.integrity.claims.figures import Figure, Phrase
 from quad.integrity.claims.rules.mentions import Mention, Names
-from quad.integrity.claims.rules.sentences import is_hedged
-from quad.integrity.claims.vocabulary import says
+from quad.integrity.claims.rules.wording import is_hedged
+from quad.integrity.claims.vocabulary import says, word_set
 
 _MAX_CANDIDATES = 64
 _CLAUSE_END = re.compile(r"[,;]\s|\b(?:and|while|whereas|but)\b")
 _VERSUS = re.compile(r"\s*(?:vs\.?|versus|against|to|→|compared (?:with|to))\s*")
-_NEUTRAL = frozenset(
-    ["a", "an", "the", "its", "their", "our", "of", "on", "in", "at", "for", "to", "from", "with", "under", "is", "was", "are", "were", "be", "been", "has", "have", "had", "reach", "reaches", "reached", "reaching", "achieve", "achieves", "achieved", "achieving", "score", "scores", "scored", "scoring", "get", "gets", "got", "obtain", "obtains", "obtained", "attain", "attains", "attained", "shows", "showed", "show", "hit", "hits", "posts", "posted", "gives", "gave", "yields", "stands", "stood", "came", "comes", "best", "highest", "lowest", "strongest", "weakest", "top", "only", "just", "still", "also", "topic", "arm", "group", "model", "benchmark", "task", "dataset", "condition", "accuracy", "rate", "result", "value", "vs", "versus", "against", "compared", "rose", "fell", "leads", "led", "performs", "did", "records", "recorded", "averages", "averaged", "it", "which", "table", "see", "as", "shown", "well", "respectively", "contrast", "addition", "particular", "comparison", "summary", "this", "these", "all"]
+_NEUTRAL = word_set(
+    "a an the its their our of on in at for to from with under is was are were be been has have "
+    "had reach reaches reached reaching achieve achieves achieved achieving score scores scored "
+    "scoring get gets got obtain obtains obtained attain attains attained shows showed show hit "
+    "hits posts posted gives gave yields stands stood came comes best highest lowest strongest "
+    "weakest top only just still also topic arm group model benchmark task dataset condition "
+    "accuracy rate result value vs versus against compared rose fell leads led performs did "
+    "records recorded averages averaged it which table see as shown well respectively contrast "
+    "addition particular comparison summary this these all"
 )
-_CONDITIONS = frozenset(
-    ["without", "when", "if", "after", "before", "previous", "previously", "earlier", "original", "originally", "reported", "subset", "excluding", "among", "using", "would", "could", "should", "expected", "target", "threshold", "prior", "initial", "pilot", "last", "shot", "tuning", "tuned", "unless", "until", "once", "old", "older", "paper", "published", "claimed"]
+_CONDITIONS = word_set(
+    "without when if after before previous previously earlier original originally reported "
+    "subset excluding among using would could should expected target threshold prior initial "
+    "pilot last shot tuning tuned unless until once old older paper published claimed"
 )
 _OTHER_QUANTITY = re.compile(
     r"[ -]?(?:pp|pts?|points?|percentage|higher|lower|more|less|better|worse|fewer|faster|slower"
@@ -216,7 +225,7 @@ class _Sentence:
     def _bound(
         self, named: list[tuple[Mention, str]], figure: Figure, start: int, end: int
     ) -> list[tuple[Mention, str]]:
-        """Of several names of one kind, those in the figure's clause, or else the last before it."""
+        """Of several names of one kind: those in the figure's clause, or the last before it."""
         if "respectively" in self.phrase.shape:
             return named
         inside = [each for each in named if start <= each[0].start < end]

@@ -84,7 +84,6 @@ def _change_column(table: Table, target: int, changes: set[int], doubts: Doubts)
     chosen = best(readings, list(stated))
     if chosen is None:
         return
-    pair = pairs[chosen % len(pairs)]
     checks = [
         _excused(check, label.text, table.cells[line][target].text)
         for line in stated

@@ -67,7 +67,8 @@ def _in_sentence(phrase: Phrase) -> Iterator[Check]:
         # After "75% vs 35%" the interval may be that of either figure, or of their difference.
         paired = _PAIRED.search(before[: before.rfind(lead[1])]) and len(phrase.within(before)) > 1
         rival = any(low.value <= each.value <= high.value for each in phrase.within(before))
-        rescaled = any(low.value <= estimate.value * k <= high.value for k in (100, 0.01))
+        size = max(abs(low.value), abs(high.value))
+        rescaled = not size / 20 <= abs(estimate.value) <= size * 20
         unsigned = not estimate.signed and low.value <= -estimate.value <= high.value
         if paired or (not inside.passed and (rival or rescaled or unsigned)):
             continue
@@ -146,7 +147,7 @@ def _in_table(table: Table) -> Iterator[Check]:
             continue
         later = any(_bounds(table, r, c) for c in range(column + 1, test) for r in list(rows)[:3])
         level = re.search(r"\b(80|90|95|99) ?%", label.text)
-        agreements = []
+        agreements: list[Check] = []
         for r, check in inside.items():
             cell = table.cells[r][test]
             if check.passed and not later and not _OTHER_METHOD.search(table.rows[r].text):

@@ -41,11 +41,12 @@ def member_sets(
     alike = [c for c in plain if qualifiers.intersection(vocabulary.words(columns[c].text))]
     section = [c for c in plain if columns[c].section == label.section]
     layouts = [alike, section, before, after, plain, peers]
-    likely, odd = ([kin], layouts) if len(kin) > 1 else (layouts, [])
+    twin = max((c for c in peers if c < target and own <= set(columns[c].keys)), default=-1)
+    likely, odd = ([[c for c in kin if c > twin], kin], layouts) if len(kin) > 1 else (layouts, [])
     odd = [*odd, [*peers, *(c for c in plain if c > start)]]
-    if crowded and near != range(len(columns)) and len(kin) > 1:
-        # Only part of the table was seen, so there may be more members.
-        likely = []
+    if len(near) < len(columns):
+        # There may be more members out of sight, so only the numbers can settle it.
+        likely, odd = [], likely
     if not crowded:
         shared = Counter(columns[c].last for c in plain).most_common(4)
         repeated = [[c for c in plain if columns[c].last == last] for last, _ in shared]

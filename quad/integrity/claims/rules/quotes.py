@@ -10,7 +10,7 @@ from quad.integrity.claims.cells import Cell
 from quad.integrity.claims.document import Document, Table
 from quad.integrity.claims.figures import ANY, COUNT, Figure, Phrase
 from quad.integrity.claims.rules.intervals import INTERVAL, P_VALUE
-from quad.integrity.claims.rules.sentences import is_hedged
+from quad.integrity.claims.rules.wording import is_hedged
 from quad.integrity.claims.vocabulary import says, word_set
 
 ARMS = ("control", "treatment")
@@ -39,13 +39,15 @@ _WHOLE_RUN = re.compile(
     r"(?:^|\b(?:ran|run|total(?: of|:)?|across|over|analy[sz]ed|collected|generated|comprised|has"
     r"|had|used|covers|covered|with|on|n =|all)|[a-z]s(?:,|,? and| ?\())[ :]*$"
 )
+_PART_OF_RUN = word_set("each only topic arm control left excluded dropped first")
 _ELSEWHERE = word_set(
     "would need needs needed detect power previous earlier original prior pilot published al "
     "placebo another if smallest minimum hypothetical expected planned"
 )
 _OTHER_EFFECT = word_set(
-    "each per order position opening openings standardised standardized cohen adjusted adjusting length "
-    "words t direction topic topics subgroup size magnitude accuracy consistency larger rules"
+    "each per order position opening openings standardised standardized cohen adjusted "
+    "adjusting length words t direction topic topics subgroup size magnitude accuracy "
+    "consistency larger rules"
 )
 _PLAIN = vocabulary.AGGREGATES | word_set(
     "treatment control effect estimate primary result results unverified arm points closing "
@@ -117,13 +119,12 @@ def _sizes(phrase: Phrase) -> Iterator[Quote]:
     for match in _SIZES.finditer(phrase.shape):
         before = phrase.shape[: match.start()]
         count = phrase.one(match["count"])
-        partial = says(
-            before[-60:], word_set("each only topic arm control left excluded dropped first")
+        whole = _WHOLE_RUN.search(before[-60:]) and (
+            "effect is" in before or not says(before[-60:], _PART_OF_RUN)
         )
-        if _WHOLE_RUN.search(before) and not _is_hedged_count(phrase, count):
-            if not partial or "effect is" in before:
-                name = _SIZE_NAMES.get(match["name"], match["name"]).replace(" ", "_")
-                yield Quote(count, "counts", name)
+        if whole and not _is_hedged_count(phrase, count):
+            name = _SIZE_NAMES.get(match["name"], match["name"]).replace(" ", "_")
+            yield Quote(count, "counts", name)
 
 
 def _is_hedged_count(phrase: Phrase, count: Figure) -> bool:

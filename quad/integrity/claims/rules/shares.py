@@ -73,10 +73,8 @@ def _counts_with_percentages(table: Table) -> Iterator[Check]:
     places = {
         (r, c): (cell.main, cell.aside)
         for r, c, cell in _cells(table)
-        if cell.main and cell.aside and cell.main.is_count and not cell.aside.signed
-        and (cell.aside.is_percent or "%" in table.name(r, c) + table.rows[r].section + table.caption)
-        and not says(table.name(r, c), frozenset({"sd", "mean", "median", "se"}))
-    }  # fmt: skip
+        if cell.main and cell.aside and _is_count_and_share(table, r, c, cell.main, cell.aside)
+    }
     if not places:
         return
     down, across = (_wholes(view) for view in table.views)
@@ -102,6 +100,13 @@ def _counts_with_percentages(table: Table) -> Iterator[Check]:
     lenient = "missing" in table.caption.lower() and not all(check.passed for check in checks)
     if not lenient and upheld(checks, Reading.NAMED if len(checks) > 1 else Reading.GUESSED):
         yield from checks
+
+
+def _is_count_and_share(table: Table, r: int, c: int, main: Figure, aside: Figure) -> bool:
+    name = table.name(r, c)
+    percent = aside.is_percent or "%" in name + table.rows[r].section + table.caption
+    spread = says(name, frozenset({"sd", "mean", "median", "se"}))
+    return main.is_count and percent and not aside.signed and not spread
 
 
 def _wholes(table: Table) -> Callable[[int, int], dict[str, list[Figure]]]:
@@ -145,7 +150,7 @@ def _rate_columns(table: Table) -> Iterator[Check]:
     countable = [
         c
         for c in table.filled
-        if all(row[c].main.is_count for row in table.cells[:20] if row[c].main)  # type: ignore[union-attr]
+        if all(main.is_count for row in table.cells[:20] if (main := row[c].main))
         or table.cells[0][c].count
     ]
     for target in rates[:_MAX_RATE_COLUMNS]:
