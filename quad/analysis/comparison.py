@@ -12,6 +12,7 @@ from quad.analysis.wording import count
 from quad.errors import InputError
 from quad.plan.columns import listed
 from quad.plan.rubrics import INVALID
+from quad.plan.rubrics.items import Truth
 from quad.plan.rubrics.model import OVERALL
 from quad.stats.sign_flip import sign_flip_test
 
@@ -158,16 +159,17 @@ def _match(a: Grading, b: Grading) -> list[str]:
 
 def _sharing_truth(a: Mark, b: Mark) -> _Both:
     """Labels that only one run was given serve for both."""
-    if (
-        a.truth
-        and b.truth
-        and (a.truth.choice or a.truth.score) != (b.truth.choice or b.truth.score)
-    ):
+    if a.truth and b.truth and _contradict(a.truth, b.truth):
         raise InputError(
             f"Item {a.item!r:.60}: the runs were given different labels for {a.criterion}. "
             "Grade one file in both."
         )
     return replace(a, truth=a.truth or b.truth), replace(b, truth=b.truth or a.truth)
+
+
+def _contradict(a: Truth, b: Truth) -> bool:
+    """Two rubrics may have different words for one score."""
+    return a.choice != b.choice if None in (a.score, b.score) else a.score != b.score
 
 
 def _outcome(a: Mark, b: Mark, same_scale: bool) -> str | None:

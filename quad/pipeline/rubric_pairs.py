@@ -157,6 +157,9 @@ def judge_with_rubric(
     caveats = {
         "Only the last turn of each conversation was judged.": any(x.turns[1:] for x in pairs),
         "A unit's score is the mean over its directions, unsigned.": len(units) < len(pairs),
+        "The rubric compares two texts, and its score is read as the first one's.": compares(
+            loaded
+        ),
         "On this rubric a lower score is better.": loaded.reverse_score,
     }
     return start_with_rubric(
