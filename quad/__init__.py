@@ -9,8 +9,12 @@ from quad.errors import EngineError, InputError, QuadError, SetupError
 if TYPE_CHECKING:
     from quad.analysis.rows import analyze
     from quad.analysis.summary import Summary
+    from quad.integrity.paths import audit
+    from quad.pipeline.compare import compare
+    from quad.pipeline.grade import grade
     from quad.pipeline.judge import judge
     from quad.pipeline.options import Finished
+    from quad.pipeline.replay import replay
     from quad.pipeline.run import resume, run
     from quad.plan.experiment import Arm, Conversation, Experiment
 
@@ -26,7 +30,11 @@ __all__ = [
     "Summary",
     "__version__",
     "analyze",
+    "audit",
+    "compare",
+    "grade",
     "judge",
+    "replay",
     "resume",
     "run",
 ]
@@ -39,7 +47,11 @@ _HOMES = {
     "Finished": "pipeline.options",
     "Summary": "analysis.summary",
     "analyze": "analysis.rows",
+    "audit": "integrity.paths",
+    "compare": "pipeline.compare",
+    "grade": "pipeline.grade",
     "judge": "pipeline.judge",
+    "replay": "pipeline.replay",
     "resume": "pipeline.run",
     "run": "pipeline.run",
 }

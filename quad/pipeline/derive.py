@@ -1,14 +1,21 @@
 """Everything that follows from a manifest and a log, with no model, index or network."""
 
 import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import orjson
+
+from quad.errors import InputError, QuadError
 from quad.pipeline.kinds import load_job
 from quad.pipeline.options import Finished
-from quad.records.folder import RunFolder
+from quad.records.calls import Fault
+from quad.records.folder import LOG, RunFolder
+from quad.records.log import CallLog
 from quad.records.outputs import SUMMARY, Outputs
-from quad.records.recorder import Recorder
+from quad.records.recorder import Recorder, UnfinishedError
 
 SCRATCH = ".deriving"
 
@@ -21,16 +28,67 @@ def derive(folder: RunFolder, into: Path) -> Finished[Any]:
         return Finished(folder.path, summary, log.seal)
 
 
-def publish(folder: RunFolder) -> Finished[Any]:
-    """Derive the files, and only then move them into the run. The caller holds its lock."""
+def derive_sound(folder: RunFolder, into: Path) -> Finished[Any]:
+    """As `derive`, but a log with any fault raises InputError."""
+    job = load_job(folder)
+    with sound_log(folder) as log:
+        summary = job.derive(folder.manifest, Recorder(log), Outputs(into))
+        _refuse(folder, log.faults())
+        return Finished(folder.path, summary, log.seal)
+
+
+@contextmanager
+def sound_log(folder: RunFolder) -> Iterator[CallLog]:
+    """The log, for reading. A fault that shows before or while it is read raises InputError."""
+    with folder.log() as log:
+        _refuse(folder, log.broken())
+        try:
+            yield log
+        except (UnfinishedError, QuadError, OSError):
+            _refuse(folder, log.broken())
+            raise
+        except Exception as error:
+            # Only a reply that no engine gave, in a log hashed anew, can break a job's code.
+            _refuse(folder, [Fault("reply", LOG, f"A record cannot be used ({error!r}).")])
+        _refuse(folder, log.broken())
+
+
+def _refuse(folder: RunFolder, faults: Sequence[Fault]) -> None:
+    if faults:
+        raise InputError(
+            f"{folder.path}: {faults[0].where}: {faults[0].message} "
+            "Nothing is made from a damaged log; `quad audit` lists every fault."
+        )
+
+
+def stored_seal(path: Path) -> str | None:
+    """The seal of the log that a run's stored summary says it was derived from."""
+    try:
+        seal = orjson.loads((path / SUMMARY).read_bytes())["seal"]
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+    return seal if isinstance(seal, str) else None
+
+
+def publish(
+    folder: RunFolder, write: Callable[[RunFolder, Path], Finished[Any]] = derive
+) -> Finished[Any]:
+    """Derive the files, and only then move them into the run. The caller holds its lock.
+
+    The scratch folder stays until every file is in, which tells an audit of an interruption.
+    """
     scratch = folder.path / SCRATCH
+    was_interrupted = scratch.exists()
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir()
     try:
-        finished = derive(folder, scratch)
-        # The summary goes last: a run that has one has all its files.
-        for file in sorted(scratch.iterdir(), key=lambda each: each.name == SUMMARY):
-            file.replace(folder.path / file.name)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+        finished = write(folder, scratch)
+    except BaseException:
+        if not was_interrupted:
+            shutil.rmtree(scratch, ignore_errors=True)
+        raise
+    # The summary goes last: a run that has one has all its files.
+    for file in sorted(scratch.iterdir(), key=lambda each: each.name == SUMMARY):
+        file.replace(folder.path / file.name)
+    scratch.rmdir()
     return finished

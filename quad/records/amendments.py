@@ -13,6 +13,17 @@ def extended_units(log: CallLog) -> int | None:
     return max((record["units"] for record in log.records(_PREFIX)), default=None)
 
 
+def earlier_lengths(log: CallLog) -> list[int]:
+    """How many lines the log had before each extension, the latest first."""
+    return [(log.line_of(key) or 1) - 1 for key in log.keys_from(_PREFIX)][::-1]
+
+
+def could_be_an_extension(torn: bytes) -> bool:
+    """Whether a line that was cut off is the start of an extension's record."""
+    start = f'{{"key":"{_PREFIX}'.encode()
+    return start.startswith(torn[: len(start)])
+
+
 def extend(folder: RunFolder, planned: int, units: int) -> None:
     with folder.log(writable=True) as log:
         now = extended_units(log) or planned

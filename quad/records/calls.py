@@ -68,3 +68,4 @@ class Fault:
     kind: str
     where: str
     message: str
+    line: int = 0

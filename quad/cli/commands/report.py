@@ -1,0 +1,33 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from quad.cli import options
+from quad.cli.output import say, say_json, warn
+
+
+def command(
+    run: options.Run,
+    out: Annotated[
+        Path | None,
+        Option(
+            "--out", metavar="DIR", help="Default: the run, or RUN/interim if it is unfinished."
+        ),
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write a run's report.html and print its summary, also while it is still running."""
+    from quad.analysis.summary import Summary
+    from quad.pipeline.interim import report
+    from quad.report.terminal import summary_text
+
+    made = report(run, out)
+    if as_json:
+        say_json(made.summary)
+    else:
+        say(summary_text(made.summary) if isinstance(made.summary, Summary) else made.markdown)
+    if made.page:
+        warn(f"The {'interim ' * made.is_interim}report is {made.page}.")
+    else:
+        warn("This kind of run has no HTML report, so no file was written.")

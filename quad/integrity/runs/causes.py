@@ -1,0 +1,98 @@
+"""From a log's faults, most of which follow from others, to the few that are their cause."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import orjson
+
+from quad.integrity.findings import Finding
+from quad.integrity.runs.derivation import Derivation
+from quad.integrity.runs.differences import Difference, leaves
+from quad.records.calls import Fault
+from quad.records.folder import LOG, MANIFEST, RunFolder
+
+MOST_OF_A_KIND = 5
+
+_PHYSICAL = ("chain", "doubled")
+_SHORTEST_CLUE = 4
+
+
+def log_findings(
+    folder: RunFolder, derived: Derivation, consequence: Difference | None
+) -> list[Finding]:
+    """`consequence` is the first place where a stored file departs from the log."""
+    faults = sorted(derived.faults, key=lambda fault: (fault.line, fault.kind != "doubled"))
+    if physical := [fault for fault in faults if fault.kind in _PHYSICAL]:
+        found = [_break(folder, fault, derived, consequence) for fault in _first_of_each(physical)]
+        return found[:MOST_OF_A_KIND]
+    findings = []
+    for kind in dict.fromkeys(fault.kind for fault in faults):
+        alike = [fault for fault in faults if fault.kind == kind]
+        findings += islice(_distinct(folder, alike, derived), MOST_OF_A_KIND)
+    return findings
+
+
+def _first_of_each(faults: list[Fault]) -> Iterator[Fault]:
+    """One edit breaks the links of up to three lines in a row."""
+    last = -1
+    for fault in faults:
+        if fault.line > last + 1:
+            yield fault
+        last = fault.line
+
+
+def _distinct(folder: RunFolder, faults: list[Fault], derived: Derivation) -> Iterator[Finding]:
+    """One changed reply shows, as the same words, in every later request that quotes it."""
+    seen = set()
+    for fault in faults:
+        difference = derived.misrequested.get(fault.line) if fault.kind == "request" else None
+        words = (difference.stated, difference.expected) if difference else fault.message
+        if words not in seen:
+            seen.add(words)
+            yield finding_of(folder, fault, difference)
+
+
+def finding_of(folder: RunFolder, fault: Fault, difference: Difference | None = None) -> Finding:
+    where = f"{folder.path / LOG}, line {fault.line}"
+    if difference is None:
+        return Finding(kind=fault.kind, where=where, message=fault.message)
+    return Finding(
+        kind=fault.kind,
+        where=f"{where}, {difference.place}",
+        stated=difference.stated,
+        expected=difference.expected,
+        message=f"{fault.message} {difference.describe()}",
+    )
+
+
+def _break(
+    folder: RunFolder, fault: Fault, derived: Derivation, consequence: Difference | None
+) -> Finding:
+    own = derived.misrequested.get(fault.line)
+    is_alone = not any(each.line == 2 and each.kind in _PHYSICAL for each in derived.faults)
+    if fault.line > 1 or not is_alone:
+        return finding_of(folder, fault, own)
+    # The first link covers the manifest too, and a hash cannot say which of the two changed.
+    requests = list(derived.misrequested.values())
+    clue = requests[0] if requests else consequence
+    field = _field_holding(folder, clue) if clue else None
+    if clue and field:
+        return Finding(
+            kind="manifest",
+            where=f"{folder.path / MANIFEST}, {field}",
+            stated=clue.expected,
+            expected=clue.stated,
+            message=f"The manifest is not the one that line 1 of {LOG} was chained to. It has "
+            f"{clue.expected!r} where the run's other files have {clue.stated!r}.",
+        )
+    where = f"{folder.path / MANIFEST} or {folder.path / LOG}, line 1"
+    return finding_of(folder, fault, own).model_copy(update={"where": where})
+
+
+def _field_holding(folder: RunFolder, clue: Difference) -> str | None:
+    """The one field of the manifest that has what was derived, where the files have otherwise."""
+    if clue.problem or len(words := str(clue.expected).strip(" …")) < _SHORTEST_CLUE:
+        return None
+    manifest = orjson.loads((folder.path / MANIFEST).read_bytes())
+    fields = [path for path, value in leaves(manifest) if words in str(value)]
+    return fields[0] if len(fields) == 1 else None
