@@ -1,5 +1,6 @@
 """Read a summary, apply every rule, and report each wrong figure once."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,8 @@ from quad.integrity.findings import AuditReport
 from quad.plan.files import read_text
 
 MAX_BYTES = 2_000_000
-_SELF_CONTAINED = ("percentage", "impossible_percentage", "interval")
+_COLOURS = re.compile(r"\x1b\[[\d;]*m")
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _MAX_NOTES = 10
 _NOT_TEXT = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".xls", ".xlsx", ".ods", ".zip", ".gz")
 
@@ -47,8 +49,7 @@ def audit_text(path: Path, run_summary: Mapping[str, Any] | None = None) -> Audi
         *check_intervals(document),
         *check_citations(document),
     ]
-    # A line such as "Solved: 17/25 (68%)" is both a row and a phrase.
-    checks = list({_identity(check): check for check in checks}.values())
+    checks = _once(checks)
     notes = list(dict.fromkeys(doubts.notes))[:_MAX_NOTES]
     if run_summary is not None:
         against_run = check_against_run(document, text, run_summary)
@@ -63,13 +64,19 @@ def audit_text(path: Path, run_summary: Mapping[str, Any] | None = None) -> Audi
     return AuditReport(checked=len(tested), findings=blame.findings(checks, str(path)), notes=notes)
 
 
-def _identity(check: Check) -> object:
-    printed = tuple((each.line, each.text) for each in [check.stated, *check.operands])
-    return (check.kind, printed) if check.kind in _SELF_CONTAINED else check
+def _once(checks: list[Check]) -> list[Check]:
+    """A line such as "Solved: 17/25 (68%)" is read both as a table's row and as a phrase."""
+
+    def printed(check: Check) -> object:
+        return check.kind, *((each.line, each.text) for each in [check.stated, *check.operands])
+
+    in_tables = {printed(check) for check in checks if check.subject}
+    return [check for check in checks if check.subject or printed(check) not in in_tables]
 
 
 def _read(text: str, suffix: str) -> Document:
     document = Document()
+    text = _COLOURS.sub("", text).translate(_NARROW)
     if suffix in (".csv", ".tsv"):
         read_delimited(document, text)
     elif suffix in (".md", ".markdown", ".mdx", ".qmd", ".rmd"):

@@ -74,7 +74,7 @@ def _repair(figure: Figure, check: Check, uses: list[Check]) -> _Repair | None:
     """The value for `figure` that mends `check` and suits most of its other checks."""
     nearby = list(dict.fromkeys([check, *uses[:_MAX_TRIED]]))
     solved = [x for each in nearby if not each.passed and (x := _solve(each, figure)) is not None]
-    step = 10.0**-figure.decimals
+    step = figure.step
     values = dict.fromkeys(round(x + k * step, figure.decimals) for x in solved for k in (0, -1, 1))
     repairs = []
     for value in values:
@@ -107,13 +107,13 @@ def _solve(check: Check, figure: Figure) -> float | None:
     def miss(value: float) -> float:
         return _with(check, figure, value).allowed.middle - check.stated.value
 
-    before, now = figure.value, figure.value + figure.span.width
+    before, now = figure.value, figure.value + max(figure.step, abs(figure.value) * 1e-6)
     for _ in range(8):
         slope = (miss(now) - miss(before)) / (now - before)
         if not slope or not abs(after := now - miss(now) / slope) < 1e18:
             return None
         before, now = now, after
-        if abs(now - before) < figure.span.width / 100:
+        if abs(now - before) < max(figure.step / 100, abs(now) * 1e-12):
             return now
     return None
 
@@ -162,7 +162,7 @@ def _fitting(repair: _Repair) -> Span:
             steps += 2**power * fits(steps + 2**power)
         return repair.value + steps * step
 
-    return Span(reach(-repair.figure.span.width), reach(repair.figure.span.width))
+    return Span(reach(-repair.figure.step), reach(repair.figure.step))
 
 
 def _range(span: Span, like: Figure) -> str:

@@ -43,9 +43,13 @@ class Figure:
     end: int = 0
 
     @property
+    def step(self) -> float:
+        """One in the last printed digit."""
+        return 10.0**-self.decimals
+
+    @property
     def span(self) -> Span:
-        half = 0.5 * 10.0**-self.decimals
-        return Span(self.value - half, self.value + half)
+        return Span(self.value - self.step / 2, self.value + self.step / 2)
 
     @property
     def exact(self) -> Span:

@@ -12,6 +12,10 @@ def _counted(figure: Figure) -> Span:
     return figure.exact if figure.is_count else figure.span
 
 
+def _are_shares(operands: Operands) -> bool:
+    return all(0 <= each.value <= 1 and not each.unit for each in operands)
+
+
 def _weighted(operands: Operands) -> Span:
     half = len(operands) // 2
     pairs = zip(operands[:half], operands[half:], strict=True)
@@ -67,6 +71,11 @@ def magnitude(formula: Formula) -> Formula:
 
 
 DIFFERENCE = Formula(lambda o: o[0].span - o[1].span, lambda o: listed(o, "−"))
+POINTS = Formula(
+    # Only shares of 1 turn into points; for anything else this is the plain difference.
+    lambda o: DIFFERENCE.compute(o).scaled(100 if _are_shares(o) else 1),
+    lambda o: f"100 × ({DIFFERENCE.write(o)})" if _are_shares(o) else DIFFERENCE.write(o),
+)
 EXACT_DIFFERENCE = Formula(lambda o: _counted(o[0]) - _counted(o[1]), DIFFERENCE.write)
 RATIO = Formula(lambda o: o[0].span / o[1].span, lambda o: listed(o, "/"))
 RELATIVE = Formula(

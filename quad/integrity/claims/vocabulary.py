@@ -24,6 +24,7 @@ COUNTS = word_set(
     "participants patients subjects respondents students users visitors instances num number "
     "problems tests episodes sessions responses prompts enrolled documents sentences attempts"
 )
+SUCCESSES = word_set("correct passed solved resolved successes wins hits conversions events")
 SPREADS = word_set(
     "sd std stdev stddev se sem stderr deviation variance var ci iqr median min max minimum "
     "maximum range p pval pvalue p50 p90 p95 p99 lower upper low high rank df percentile"

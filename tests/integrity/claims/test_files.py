@@ -24,6 +24,8 @@ def test_a_byte_order_mark_and_crlf_change_nothing(tmp_path, path):
         (CSV.replace(",", "\t"), 4),
         (CSV.replace(",", ";").replace(".", ","), 4),
         ("Results, final\n\n" + CSV.upper(), 6),
+        (CSV.replace("0,", "0.0,"), 4),
+        (CSV.replace("2.45", "\x1b[1m2.45\x1b[0m"), 4),
         (CSV.replace("\n", ",,\n,,,,\n"), 7),
     ],
 )

@@ -12,6 +12,7 @@ from quad.integrity.claims.figures import scan
 from quad.integrity.claims.readers.grid import Box, add_grid
 from quad.plan.numerals import shows_decimal_comma
 
+_MARKED = re.compile(r",|[1-9]\d{0,2}\.\d{3}(?!\d)")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[ \xa0'’](?=\d{3}(?!\d))")
 
@@ -57,4 +58,4 @@ def _with_points(cell: str, decimal_commas: bool) -> str:
     if re.search(r"[^\W\d]{2}", cell):
         return cell
     cell = _SPACED_THOUSANDS.sub("", cell).removeprefix("'")
-    return cell.translate(_SWAP_MARKS) if decimal_commas and "," in cell else cell
+    return cell.translate(_SWAP_MARKS) if decimal_commas and _MARKED.search(cell) else cell

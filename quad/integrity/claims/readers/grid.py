@@ -1,8 +1,7 @@
 """From a grid of strings to a labelled table: which rows are headers, which columns are labels."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from quad.errors import InputError
 from quad.integrity.claims import vocabulary
@@ -59,10 +58,23 @@ def add_grid(document: Document, boxes: Sequence[Sequence[Box]], caption: str = 
     if rows and kept:
         titles = _titles(header, kept)
         columns = [_label(parts, header[-1][0].line) for parts in titles]
+        _restore_counts(columns, data)
         corner = " ".join(row[c].text for row in header for c in named)
         # Under "Metric | Value", each row is a different quantity.
         loose = len(kept) == 1 and vocabulary.says(corner, _LISTING)
         document.add_table(Table(with_sections(rows), columns, data, f"{caption}\n{corner}", loose))
+
+
+def _restore_counts(columns: Sequence[Label], data: list[list[Cell]]) -> None:
+    """Data frames write a count as 1200.0."""
+    for c, column in enumerate(columns):
+        counts = vocabulary.names_size(column.last) and not column.aggregate
+        counts |= vocabulary.says(column.last, vocabulary.SUCCESSES)
+        mains = [main for row in data if (main := row[c].main)]
+        if counts and all(main.text.endswith(".0") for main in mains):
+            for row in data:
+                if main := row[c].main:
+                    row[c] = replace(row[c], main=replace(main, decimals=0))
 
 
 def check_size(rows: int, columns: int, line: int) -> None:
@@ -148,5 +160,5 @@ def _titles(header: Sequence[Sequence[Box]], kept: Sequence[int]) -> list[list[s
 
 
 def _label(parts: Sequence[str], line: int, section: str = "") -> Label:
-    kept = tuple(part[:200] for part in parts if re.search(r"[^\s±]", part))[:6]
+    kept = tuple(part[:200] for part in parts if part.strip(" ±-–—"))[:6]
     return Label(kept, section[:200], stated_size(" ".join(kept), line))

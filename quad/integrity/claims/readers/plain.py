@@ -1,6 +1,7 @@
 """Plain text: sorts lines into headings, drawn tables, `name=value` records and prose."""
 
 import re
+from dataclasses import replace
 
 from quad.integrity.claims.document import Document
 from quad.integrity.claims.figures import scan
@@ -40,7 +41,7 @@ class PlainReader:
         at = 0
         while at < len(lines):
             number, line = lines[at]
-            record = read_record(line, number, self.section)
+            record = read_record(line, number)
             rows, end = ([], at) if record else _table_at(lines, at)
             title = _heading(line)
             # A line that continues a sentence is prose, whatever it looks like.
@@ -49,7 +50,9 @@ class PlainReader:
             if record or rows or title or _is_rule(line) or _BULLET.match(line):
                 self._end_paragraph(prose)
             if record:
-                self.records.append(record)
+                self.records.append(
+                    replace(record, label=replace(record.label, section=self.section))
+                )
                 self.document.add_aside(scan(line, number))
             elif rows:
                 add_grid(self.document, aligned.to_boxes(rows), self.caption)
@@ -101,7 +104,7 @@ def _table_at(lines: list[tuple[int, str]], start: int) -> tuple[list[tuple[int,
                 break
             continue
         chunks = aligned.split(line)
-        data = aligned.is_data(chunks) and not read_record(line, number, "")
+        data = aligned.is_data(chunks) and not read_record(line, number)
         if _heading(line) or (blanks and (not data or not chunks[0].text[:1].isalpha())):
             break
         if not data and (len(rows) - max(kept, 1) >= 1 or (kept and len(chunks) > 1)):

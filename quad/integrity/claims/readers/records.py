@@ -22,14 +22,14 @@ class Record:
     """One name and one value, so the name may be that of a row or of a column."""
 
 
-def read_record(text: str, line: int, section: str) -> Record | None:
+def read_record(text: str, line: int) -> Record | None:
     if len(text) > MAX_SENTENCE or not re.search("[=:]", text):
         return None
     if match := _SINGLE.fullmatch(re.sub(r"([ .])\1{2,}", "  ", text).strip(" \t-*•.,;")):
         cell = read_cell(match[2], line)
         if cell.numeric and len(match[1].split()) <= 6:
             *parts, name = _parts(match[1].rstrip(" .")) or ("",)
-            return Record(Label(tuple(parts), section), {name: cell}, line, single=True)
+            return Record(Label(tuple(parts)), {name: cell}, line, single=True)
     keys = list(_KEY.finditer(text))
     if not keys:
         return None
@@ -50,7 +50,7 @@ def read_record(text: str, line: int, section: str) -> Record | None:
             parts.append(written)
     if not values or sum(len(part.split()) for part in parts) > 8:
         return None
-    return Record(Label(tuple(parts), section), values, line)
+    return Record(Label(tuple(parts)), values, line)
 
 
 def add_records(document: Document, records: list[Record]) -> None:

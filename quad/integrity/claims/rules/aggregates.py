@@ -78,7 +78,8 @@ def _weights(table: Table) -> dict[int, bool]:
     for r, row in enumerate(table.rows if not table.loose else ()):
         counts = all(cell.main.is_count for cell in table.cells[r] if cell.main)
         if vocabulary.words(row.last)[:1] == ("weight",) or (
-            counts and vocabulary.names_count(row.last)
+            counts
+            and (vocabulary.names_count(row.last) or any(map(vocabulary.names_size, row.parts)))
         ):
             named.append(r)
         elif counts and table.turned:
@@ -125,9 +126,15 @@ class _Aggregate:
         if named and (miscounted := self._miscounted(sure)):
             return miscounted, []
         if not upheld(found, self._reading(members, found) if named else Reading.GUESSED):
-            if named and found:
+            if named and found and _is_plausible(found[0]):
                 doubts.add(found[0].stated, self.label.text)
             found = []
+        gaps = [r for r in self.lines if not all(self._figure(r, c) for c in members)]
+        if named and gaps:
+            doubts.notes.append(
+                f"{self.table.name(gaps[0], self.target)}: a member is blank or not a number, "
+                "so it was not checked."
+            )
         if found and self.label.sense != "mean":
             found += self._wholes(members)
         return found, unsure if named or upheld(unsure, Reading.GUESSED) else []
@@ -261,19 +268,32 @@ class _Aggregate:
         table = self.table
         is_row = table.turned and not table.loose
         partition = vocabulary.is_partition([table.columns[c].text for c in members])
-        if not vocabulary.is_plain_aggregate(self.label.aggregate or "") and not partition:
+        # Under the heading "Math", "Math average" is as plain as "Average".
+        own = set(vocabulary.words(self.label.aggregate or "")) - set(
+            vocabulary.words(self.label.section)
+        )
+        plain = vocabulary.is_plain_aggregate(self.label.aggregate or "") or (
+            bool(own) and own <= vocabulary.AGGREGATES
+        )
+        if not plain and not partition:
             return is_row and self.label.sense == "pooled" and len(tested) > 1
         if len(tested) > 1:
             return True
         (check,) = tested.values()
-        off = abs(check.stated.value - check.allowed.middle)
-        size = max(abs(check.allowed.middle), *(abs(each.value) for each in check.operands))
-        if says(table.caption, _PARTIAL) or (off > size / 2 and not partition):
+        if says(table.caption, _PARTIAL) or not (_is_plausible(check) or partition):
             return False
         values = check.operands[: len(members)]
         uniform = len({(each.unit, each.decimals == 0) for each in values}) == 1
         last = self.target > members[-1] or self.label.sense == "mean"
-        return is_row or (uniform and (partition or (last and len(members) > 2)))
+        # Beside other metrics, "mean_score" is a metric of its own.
+        bare = not says(self.label.text, word_set("score accuracy acc")) or table.loose
+        return is_row or (uniform and (partition or (last and bare and len(members) > 2)))
+
+
+def _is_plausible(check: Check) -> bool:
+    """Whether the figure is of the right size to be this aggregate at all."""
+    size = max(abs(check.allowed.middle), *(abs(each.value) for each in check.operands))
+    return abs(check.stated.value - check.allowed.middle) <= size / 2
 
 
 def _same(first: Figure, second: Figure | None) -> bool:

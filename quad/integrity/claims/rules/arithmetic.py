@@ -34,6 +34,14 @@ _PARTS = re.compile(
     r"(?: ?\(|: |, (?:of wh(?:ich|om) )?| [—–-] |,? split into |,? comprising )"
     rf"(?P<parts>{_PART}(?:(?:,|;|,? and) {_PART}){{1,11}})(?:[).;]|$)"
 )
+_LIST = rf"(?P<list>{ANY}(?:, {ANY}){{1,19}},?(?: and)? {ANY})"
+_MEANS = [
+    re.compile(rf"\b(?:mean|average){up_to(6)} \(?{_LIST}\)? (?:was|is|=) (?P<mean>{ANY})"),
+    re.compile(
+        rf"{_LIST}{up_to(4)},? \(?(?:(?:for|with|giving) an? )?(?:mean|average|averaging)"
+        rf"(?: of| ?[=:])? (?P<mean>{ANY})"
+    ),
+]
 _WHOLE_CUES = frozenset({"total", "comprising", "split"})
 
 
@@ -91,6 +99,18 @@ def glosses(phrase: Phrase) -> Iterator[Check]:
         near = 2 / 3 <= check.stated.value / max(check.allowed.middle, 1) <= 1.5
         if len(named) >= len(read[1]) - 1 and check.stated.value > read[1][0].value:
             yield from [check] if near or (linked and len(named) == len(read[1])) else ()
+
+
+def means(phrase: Phrase) -> Iterator[Check]:
+    if not says(phrase.shape, vocabulary.MEAN | {"averaging"}) or "weight" in phrase.shape:
+        return
+    for match in (match for pattern in _MEANS for match in pattern.finditer(phrase.shape)):
+        stated, values = phrase.one(match["mean"]), phrase.within(match["list"])
+        alike = len({(each.unit, each.decimals) for each in values}) == 1
+        among = Check("average", stated, values, formulas.BETWEEN).passed
+        # "The mean at 1, 5 and 10 was 4.2" lists settings, not values.
+        if alike and among and not values[0].is_count and not is_hedged(phrase, stated):
+            yield Check("average", stated, values, formulas.MEAN)
 
 
 def parts(phrase: Phrase) -> Iterator[Check]:

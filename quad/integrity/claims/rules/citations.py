@@ -10,6 +10,7 @@ from quad.integrity.claims import vocabulary
 from quad.integrity.claims.checks import Check, Formula
 from quad.integrity.claims.document import Document, Label, Table
 from quad.integrity.claims.figures import Figure, Phrase
+from quad.integrity.claims.rules.margins import check_margin
 from quad.integrity.claims.rules.mentions import Mention, Names
 from quad.integrity.claims.rules.wording import is_hedged
 from quad.integrity.claims.vocabulary import says, word_set
@@ -18,6 +19,7 @@ _MAX_CANDIDATES = 64
 _CLAUSE_END = re.compile(r"[,;]\s|\b(?:and|while|whereas|but)\b")
 _VERSUS = re.compile(r"\s*(?:vs\.?|versus|against|to|→|compared (?:with|to))\s*")
 _NEUTRAL = word_set(
+    "trails trailed items questions method up down "
     "a an the its their our of on in at for to from with under is was are were be been has have "
     "had reach reaches reached reaching achieve achieves achieved achieving score scores scored "
     "scoring get gets got obtain obtains obtained attain attains attained shows showed show hit "
@@ -56,6 +58,7 @@ def check_citations(document: Document) -> Iterator[Check]:
     for phrase in document.sentences:
         if mentions := names.find(phrase.text):
             yield from _Sentence(phrase, mentions, names).checks()
+            yield from check_margin(phrase, mentions, names)
 
 
 @dataclass
@@ -66,14 +69,7 @@ class _Sentence:
 
     @cached_property
     def figures(self) -> list[Figure]:
-        """Without those that are part of a name, such as "Llama 2"."""
-        return [
-            figure
-            for figure in self.phrase.figures
-            if not any(
-                each.start < figure.end and figure.start < each.end for each in self.mentions
-            )
-        ]
+        return [f for f in self.phrase.figures if not any(m.covers(f) for m in self.mentions)]
 
     def checks(self) -> Iterator[Check]:
         if says(self._unnamed(0, len(self.phrase.text)), _CONDITIONS):
@@ -185,7 +181,12 @@ class _Sentence:
             if rows is None and len(table.rows) > 1:
                 continue
             rows = [0] if rows is None else rows
-            columns = list(range(len(table.columns))) if columns is None else columns
+            # In "the largest gap (90% vs 10%)", the pair is not in the column named.
+            if columns is None or (
+                self._partner(figure)
+                and all(vocabulary.names_change(table.columns[c].last) for c in columns)
+            ):
+                columns = list(range(len(table.columns)))
             if len(rows) * len(columns) > _MAX_CANDIDATES:
                 continue
             found += [
@@ -202,7 +203,9 @@ class _Sentence:
     ) -> list[int] | None:
         """The rows or columns that the sentence names for this figure; None if it names none."""
         levels: dict[int, list[tuple[Mention, str]]] = defaultdict(list)
-        for mention in self.mentions:
+        axes = {m: {p.axis for p in m.places if p.table is table} for m in self.mentions}
+        # "Mean" may name a row and a column. Beside another row's name, it is the column.
+        for mention in [m for m in self.mentions if axes[m] == {axis}] or self.mentions:
             for place in mention.places:
                 if place.table is table and place.axis == axis:
                     levels[place.level].append((mention, place.key))

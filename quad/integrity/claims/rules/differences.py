@@ -38,7 +38,9 @@ def _ways(stated: Figure, label: str) -> list[Formula]:
     """What a change may mean, given its label and its unit."""
     if says(label, _RATIOS) or stated.unit == "x":
         return [formulas.RATIO, formulas.RELATIVE]
-    absolute = [formulas.DIFFERENCE, formulas.scaled(formulas.DIFFERENCE, 100)]
+    absolute = [formulas.DIFFERENCE]
+    if abs(stated.value) >= 1 or stated.unit or says(label, _POINTS | {"%"}):
+        absolute.append(formulas.POINTS)
     if says(label, _POINTS) or stated.unit in _POINTS:
         return absolute
     relative = [formulas.RELATIVE, formulas.scaled(formulas.RELATIVE, -1)]

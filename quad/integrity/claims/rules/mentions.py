@@ -7,9 +7,12 @@ from dataclasses import dataclass
 
 from quad.integrity.claims import vocabulary
 from quad.integrity.claims.document import Table
+from quad.integrity.claims.figures import Figure
 
 _TOKEN = re.compile(r"[^\W_]+")
+_MEASURES = {("acc",), ("accuracy",), ("score",), ("mean",), ("rate",)}
 _MAX_RIVALS = 200
+_SYSTEMS = vocabulary.ARMS | {"ours"}
 _AGGREGATE = ("average",)
 
 
@@ -28,6 +31,10 @@ class Mention:
     start: int
     end: int
     places: list[Place]
+
+    def covers(self, figure: Figure) -> bool:
+        """Whether the figure is part of the name, as in "Llama 2"."""
+        return self.start < figure.end and figure.start < self.end
 
 
 class Names:
@@ -86,6 +93,12 @@ def _abbreviates(short: str, word: str) -> bool:
 
 def _spellings(part: str) -> set[tuple[str, ...]]:
     written = {tuple(_TOKEN.findall(text.lower())) for text in (part, vocabulary.bare(part))}
+    # "Baseline acc." is "the baseline".
+    written |= {
+        each[:-1] for each in written if each[:1] and each[0] in _SYSTEMS and each[1:] in _MEASURES
+    }
+    if ("ours",) in written:
+        written |= {("our", noun) for noun in ("method", "model", "system", "approach")}
     if vocabulary.is_plain_aggregate(part):
         written.add(_AGGREGATE)
     if vocabulary.names_change(part) and len(found := vocabulary.words(part)) == 2:

@@ -69,8 +69,8 @@ def _change(
     if stated.unit not in ("", "%", "pp", "pt", "pts", operands[0].unit):
         return
     ways = [formulas.DIFFERENCE]
-    if (points or stated.unit) and all(abs(f.value) <= 1 and not f.unit for f in operands):
-        ways.insert(abs(stated.value) < 1, formulas.scaled(formulas.DIFFERENCE, 100))
+    if points or stated.unit:
+        ways.insert(abs(stated.value) < 1, formulas.POINTS)
     if stated.is_percent and not points:
         relative_first = "relative" in clause or not operands[0].is_percent
         ways.insert(0 if relative_first else 1, formulas.RELATIVE)

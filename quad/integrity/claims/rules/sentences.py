@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from quad.integrity.claims.checks import Check
 from quad.integrity.claims.document import Document
 from quad.integrity.claims.figures import Figure
-from quad.integrity.claims.rules.arithmetic import equations, glosses, parts
+from quad.integrity.claims.rules.arithmetic import equations, glosses, means, parts
 from quad.integrity.claims.rules.prose_changes import changes
 from quad.integrity.claims.rules.prose_shares import shares
 
@@ -15,7 +15,7 @@ def check_sentences(document: Document) -> Iterator[Check]:
         if len(phrase.figures) < 2:
             continue
         seen: set[Figure] = set()
-        for rule in (shares, equations, glosses, parts, changes):
+        for rule in (shares, equations, glosses, means, parts, changes):
             for check in rule(phrase):
                 if check.stated not in seen:
                     seen.add(check.stated)

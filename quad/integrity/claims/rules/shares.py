@@ -41,7 +41,7 @@ def fraction(stated: Figure, count: Figure, whole: Figure, subject: str = "") ->
 
 def attainable(stated: Figure, whole: Figure, scale: int, subject: str = "") -> Check | None:
     """The nearest share that a count can give. None where every printed value is attainable."""
-    if not 1 < whole.value < scale / stated.span.width or not 0 <= stated.value <= scale:
+    if not 1 < whole.value < scale / stated.step or not 0 <= stated.value <= scale:
         return None
     nearest = round(stated.value / scale * whole.value)
 
@@ -220,23 +220,10 @@ def _rate_column(table: Table, target: int, counts: list[int]) -> Iterator[Check
 
 
 _DRAWS = frozenset({"draw", "draws", "tie", "ties", "tied"})
-_SUCCESSES = frozenset(
-    {
-        "correct",
-        "passed",
-        "solved",
-        "resolved",
-        "successes",
-        "wins",
-        "hits",
-        "conversions",
-        "events",
-    }
-)
 
 
 def _counts_successes(labels: list[Label]) -> bool:
-    return any(says(label.text, _SUCCESSES) for label in labels)
+    return any(says(label.text, vocabulary.SUCCESSES) for label in labels)
 
 
 def _attainable(table: Table, explained: set[Figure]) -> Iterator[Check]:
@@ -266,7 +253,7 @@ def _attainable(table: Table, explained: set[Figure]) -> Iterator[Check]:
         whole = next(filter(None, wholes), None)
         scale = 100 if stated.is_percent or "%" in name or stated.value > 1 else 1
         if whole and (check := attainable(stated, whole, scale, table.name(r, c))):
-            checks.append((check, stated.span.width * whole.value / scale))
+            checks.append((check, stated.step * whole.value / scale))
     # The chance that so many would be attainable if they were not shares of n at all.
     luck = len(checks) * math.prod(chance for check, chance in checks if check.is_telling)
     found = [check for check, _ in checks]
