@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from quad.integrity.claims import formulas
 from quad.integrity.claims.checks import Check
 from quad.integrity.claims.figures import Figure
 from quad.integrity.claims.spans import Span
@@ -140,11 +141,15 @@ def _finding(check: Check, repair: _Repair, source: str) -> Finding:
         fitting = _range(_fitting(repair), figure)
         message = f"{figure.text} is stated, but only {fitting} fits the other figures: {clashes}."
     places = figure.decimals + (0 if float(expected).is_integer() else 2)
+    number = int(expected) if places == 0 else round(expected, places)
+    # An interval allows a range of values, and no one of them is the right one.
+    bounded = check.kind in ("interval", "p_value") or check.formula is formulas.BETWEEN
+    vague = bounded and figure is check.stated
     return Finding(
         kind=check.kind,
         where=where,
         stated=figure.number,
-        expected=int(expected) if places == 0 else round(expected, places),
+        expected=_range(check.allowed, figure) if vague else number,
         message=message,
     )
 

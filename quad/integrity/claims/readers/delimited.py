@@ -8,7 +8,6 @@ from itertools import islice
 from quad.errors import InputError
 from quad.integrity.claims.cells import read_cell
 from quad.integrity.claims.document import Document
-from quad.integrity.claims.figures import scan
 from quad.integrity.claims.readers.grid import Box, add_grid
 from quad.plan.numerals import shows_decimal_comma
 
@@ -25,8 +24,6 @@ def read_delimited(document: Document, text: str) -> None:
     for line, cells in rows:
         boxes = [Box(_with_points(cell, commas), line) for cell in cells]
         filled = [box.text for box in boxes if box.text.strip()]
-        if len(filled) == 1:
-            document.add_aside(scan(filled[0], line))
         data = any(read_cell(box.text, line).numeric for box in boxes)
         # After figures, a full row of words is the header of another table.
         if has_figures and not data and sum(read_cell(t, line).is_text for t in filled) > 1:

@@ -26,6 +26,9 @@ class Box:
 
 
 def add_grid(document: Document, boxes: Sequence[Sequence[Box]], caption: str = "") -> None:
+    for box in (box for row in boxes for box in row if " " in box.text.strip()):
+        if read_cell(box.text, box.line).is_text:
+            document.add_aside(scan(box.text, box.line))
     grid = [row for row in _spread(boxes) if any(box.text.strip() for box in row)]
     while len(grid) > 1 and _is_title(grid[0]) and not _holds_figures(grid[1]):
         caption += "\n" + next(box.text for box in grid.pop(0) if box.text.strip())
@@ -41,9 +44,6 @@ def add_grid(document: Document, boxes: Sequence[Sequence[Box]], caption: str = 
     rows, data, section = [], [], ""
     above = [""] * len(named)
     for row, read in zip(body, cells, strict=True):
-        for box, cell in zip(row, read, strict=True):
-            if cell.is_text:
-                document.add_aside(scan(box.text, box.line))
         if not any(read[c].numeric for c in kept):
             if _is_title(row):
                 section = next((cell.text for cell in read if cell.text), section)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from quad.integrity.claims import vocabulary
 from quad.integrity.claims.cells import EMPTY, Cell, read_cell
@@ -68,13 +69,33 @@ def add_records(document: Document, records: list[Record]) -> None:
                 table, seen = [], set()
             table.append(placed)
             seen.add(identity)
-        elif lists and record.line - lists[-1][-1].line <= 2:
+        elif lists and _continues(lists[-1][-1], record):
             lists[-1].append(record)
         else:
             lists.append([record])
     _add_rows(document, table)
-    for listed in lists:
-        _add_list(document, listed)
+    for _, group in groupby(lists, key=_names):
+        blocks = list(group)
+        if len({block[0].label.section for block in blocks}) == len(blocks) > 1:
+            # The same names under each heading: the headings are the rows.
+            _add_rows(document, [_merged(block) for block in blocks])
+        else:
+            for block in blocks:
+                _add_list(document, block)
+
+
+def _continues(above: Record, record: Record) -> bool:
+    return record.line - above.line <= 2 and record.label.section == above.label.section
+
+
+def _names(block: list[Record]) -> list[str]:
+    return [" ".join([*record.label.parts, *record.values]) for record in block]
+
+
+def _merged(block: list[Record]) -> Record:
+    cells = (cell for record in block for cell in record.values.values())
+    values = dict(zip(_names(block), cells, strict=True))
+    return Record(Label((block[0].label.section,)), values, block[0].line)
 
 
 def _as_row(record: Record, columns: set[str], above: list[Record]) -> Record | None:
