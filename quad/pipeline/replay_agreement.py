@@ -60,8 +60,8 @@ class Reproduction(Result):
         if scores and scores.n:
             r = "undefined" if scores.correlation is None else f"{scores.correlation:.2f}"
             yield (
-                f"Scores of {count(scores.n, 'utterance')} ({scores.same_text:,} with the same text): "
-                f"same label {scores.same_label:.0%}, mean absolute difference "
+                f"Scores of {count(scores.n, 'utterance')} ({scores.same_text:,} with the same "
+                f"text): same label {scores.same_label:.0%}, mean absolute difference "
                 f"{scores.mean_difference:.2f}, correlation {r}."
             )
         for name, effect in (("Original", self.original_effect), ("Live", self.live_effect)):

@@ -79,8 +79,8 @@ def _exchange(record: Record) -> Iterator[str]:
         yield f"-- question {index + 1}, asked alone at the end of the user's turn"
         yield question["text"]
         if "picks" in reply:
-            shares = reply["probabilities"][index].items()
-            yield f"-- reply: {reply['picks'][index]} ({', '.join(f'{x} {p:.3f}' for x, p in shares)})"
+            shares = ", ".join(f"{x} {p:.3f}" for x, p in reply["probabilities"][index].items())
+            yield f"-- reply: {reply['picks'][index]} ({shares})"
     if "text" in reply:
         yield f"-- reply{' (cut off by the token cap)' * reply['cut']}\n{reply['text']}"
     elif "reason" in reply:

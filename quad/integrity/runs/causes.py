@@ -15,6 +15,7 @@ MOST_OF_A_KIND = 5
 
 _PHYSICAL = ("chain", "doubled")
 _SHORTEST_CLUE = 4
+_OR_EARLIER = " Either it was changed, or the plan or an earlier reply that it quotes."
 
 
 def log_findings(
@@ -61,7 +62,7 @@ def finding_of(folder: RunFolder, fault: Fault, difference: Difference | None = 
         where=f"{where}, {difference.place}",
         stated=difference.stated,
         expected=difference.expected,
-        message=f"{fault.message} {difference.describe()}",
+        message=f"{fault.message} {difference.describe()}{_OR_EARLIER * (fault.kind == 'request')}",
     )
 
 

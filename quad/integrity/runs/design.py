@@ -92,7 +92,7 @@ class _Blindness:
             )
         )
         cards = [card for arm in plan.get("arms", {}).values() for card in arm["cards"]]
-        secrets = {arm: "an arm's name" for arm in ARMS}
+        secrets = dict.fromkeys(map(str, ARMS), "an arm's name")
         secrets |= {_flat([card[part]]): "a card" for card in cards for part in ("name", "how")}
         self._secrets = {
             words: what

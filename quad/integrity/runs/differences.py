@@ -1,9 +1,8 @@
 """Where a stored value or line departs from the derived one."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
 from typing import Any
 
 import orjson
@@ -15,6 +14,7 @@ NUMBER = re.compile(r"[-+]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:e[-+]?\d
 
 _TOKEN = re.compile(rf"{NUMBER.pattern}(?!\w)|\w+|\s+|.", re.DOTALL)
 _LONGEST = 100
+_SHORTEST_AGREEMENT = 3
 
 
 @dataclass(frozen=True)
@@ -41,13 +41,23 @@ def as_printed(text: str) -> Shown:
     return float(text.replace(",", "")) if "." in text else int(text.replace(",", ""))
 
 
+def shared_start(ours: Sequence[object], theirs: Sequence[object]) -> int:
+    """How many items are equal before the first that differs."""
+    unequal = (n for n, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b)
+    return next(unequal, min(len(ours), len(theirs)))
+
+
 def between_texts(place: str, stated: str, expected: str) -> Difference:
-    """Only the words and figures from the first that differs to the last."""
+    """Only the first stretch of words and figures that differs."""
     ours, theirs = _TOKEN.findall(stated), _TOKEN.findall(expected)
-    start = len(commonprefix([ours, theirs]))
-    end = len(commonprefix([ours[start:][::-1], theirs[start:][::-1]]))
-    middles = ("".join(tokens[start : len(tokens) - end]) for tokens in (ours, theirs))
-    return Difference(place, *map(as_printed, middles))
+    here = there = range(0)
+    for number, (mine, other) in enumerate(hunks(ours, theirs)):
+        if number and mine.start > here.stop + _SHORTEST_AGREEMENT:
+            break
+        here = range(here.start if number else mine.start, mine.stop)
+        there = range(there.start if number else other.start, other.stop)
+    words = ("".join(x[part.start : part.stop]) for x, part in ((ours, here), (theirs, there)))
+    return Difference(place, *map(as_printed, words))
 
 
 def between_values(place: str, stated: Any, expected: Any) -> Difference:
@@ -80,7 +90,7 @@ def unequal_leaves(
             for index, (ours, theirs) in enumerate(zip(stated, expected, strict=True)):
                 yield from unequal_leaves(ours, theirs, f"{path}[{index}]", added_fields)
             return
-        index = len(commonprefix([list(map(repr, stated)), list(map(repr, expected))]))
+        index = shared_start(stated, expected)
         if len(stated) > len(expected):
             yield f"{path}[{index}]", stated[index], ABSENT
         else:
@@ -101,7 +111,7 @@ def leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def hunks(stated: list[str], expected: list[str]) -> Iterator[tuple[range, range]]:
-    """The stretches of rows that differ, as indices into each list."""
+    """The stretches of rows or words that differ, as indices into each list."""
     from rapidfuzz.distance import Levenshtein
 
     numbers: dict[str, int] = {}

@@ -16,6 +16,7 @@ from quad.integrity.runs.differences import (
     between_texts,
     between_values,
     hunks,
+    shared_start,
     shortened,
     unequal_leaves,
 )
@@ -47,7 +48,7 @@ def differences(stored: Path, derived: Path, same_version: bool) -> Iterator[Dif
         yield first
         yield from found
     elif same_version:
-        start = next((n for n, x in enumerate(ours) if x != theirs[n : n + 1]), len(ours))
+        start = shared_start(ours, theirs)
         line = ours.count("\n", 0, start) + 1
         problem = "Its values are right, but its spacing, order or line endings were changed."
         yield Difference(f"line {line}", ours[start:][:20], theirs[start:][:20], problem)
