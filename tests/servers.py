@@ -273,7 +273,8 @@ def real_ollama(folder):
         lacking(str(error))
     # Ollama does not import through the cache's symbolic links.
     shutil.copytree(weights, folder / "weights")
-    (folder / "Modelfile").write_text("FROM ./weights\n")
+    # Several threads that share their cores with other work are many times slower than one.
+    (folder / "Modelfile").write_text("FROM ./weights\nPARAMETER num_thread 1\n")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HOME", str(folder))
         patch.setenv("OLLAMA_MODELS", str(folder / "models"))

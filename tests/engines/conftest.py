@@ -14,7 +14,7 @@ from tests.servers import MockServer, Notes, real_llama_server, real_ollama
 def _own_servers_only(monkeypatch):
     """No test reaches a developer's own Ollama, or waits out the real pauses."""
     monkeypatch.setattr(locate, "PORT", free_port())
-    monkeypatch.setattr(connection, "PAUSES", (0, 0, 0.01, 0.02, 0.05, 0.1))
+    monkeypatch.setattr(connection, "PAUSES", (0, 0, 0.02, 0.05, 0.1, 0.7))
     for name in ("OLLAMA_HOST", "QUAD_API_KEY", "QUAD_TIMEOUT"):
         monkeypatch.delenv(name, raising=False)
 

@@ -7,7 +7,7 @@ from quad.engines.cluster.placement import Placement
 from quad.engines.ollama.private import free_port
 from quad.engines.select import default_model
 from quad.errors import EngineError, SetupError
-from tests.engines.requests import ask, choice, speech
+from tests.engines.asking import ask, choice, speech
 from tests.servers import MODEL, until
 
 REQUESTS = [speech(f"Turn {n}.") for n in range(7)] + [choice("AB", "123")]

@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 
 from quad.errors import EngineError, InputError
-from tests.engines.requests import ask, choice, speech, user
+from tests.engines.asking import ask, choice, speech, user
 from tests.servers import CHAT_PATHS, MODEL, says, until
 
 
@@ -52,8 +52,9 @@ def test_a_lasting_fault_stops_the_run_after_a_few_tries(server, connect):
     assert len(server.chats) == 7
 
 
-def test_a_hang_is_retried_and_three_stop_the_run(server, connect, monkeypatch):
-    monkeypatch.setenv("QUAD_TIMEOUT", "0.25")
+def test_a_hang_is_retried_and_three_stop_the_run(serve, connect, monkeypatch):
+    monkeypatch.setenv("QUAD_TIMEOUT", "0.5")
+    server = serve()
     engine = connect(server)
     server.script.extend(["hang", says("Back."), "hang", "hang", "hang"])
     assert ask(engine, speech()).text == "Back."

@@ -4,7 +4,7 @@ import pytest
 
 from quad.engines.protocol import ModelInfo
 from quad.errors import SetupError
-from tests.engines.requests import ask, choice, speech
+from tests.engines.asking import ask, choice, speech
 from tests.servers import MODEL
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from quad.engines.select import default_model
 from quad.errors import SetupError
-from tests.engines.requests import ask, speech, user
+from tests.engines.asking import ask, speech, user
 from tests.servers import MODEL, says
 
 

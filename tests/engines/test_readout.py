@@ -3,7 +3,7 @@
 import pytest
 from pytest import approx
 
-from tests.engines.requests import ask, choice, speech
+from tests.engines.asking import ask, choice, speech
 from tests.servers import says, step
 
 

@@ -10,7 +10,7 @@ from quad.engines.protocol import Choose, Question
 from quad.engines.select import open_engine
 from quad.engines.settings import EngineSettings
 from quad.progress import SILENT
-from tests.engines.requests import ask, speech, user
+from tests.engines.asking import ask, speech, user
 from tests.servers import REAL_MODEL
 
 QUESTION = Question("Is the sky blue? Answer Yes or No.", ("Yes", "No"))
