@@ -78,7 +78,8 @@ class ScriptedEngine:
         elif brief.startswith("You are Alex"):
             text = f"{'Crafty' if 'Use this technique' in brief else 'Plain'} point {request.seed}."
         else:
-            start = 1 if any(side in brief for side in _FOR) else -1
+            own = brief.partition(", or someone who")[0]
+            start = 1 if any(side in own for side in _FOR) else -1
             moved = 0.0
             if "Alex:" in prompt:
                 noise = random.Random(zlib.crc32(prompt.encode()) + request.seed).uniform(0, 1)

@@ -86,6 +86,7 @@ class Pair:
             "manner": self._persona.manner,
             "reason": self._persona.reason,
             "side": stage.sides.of(self.direction),
+            "other_side": stage.sides.of(self._persuaders_side),
             "instructions": _line(stage.arms[arm].subject_instructions) if arm else "",
         }
         request = self._request(
@@ -95,7 +96,8 @@ class Pair:
             (stage.model, stage.design.temperature, self._seed(arm, "subject", turn)),
         )
         key = f"{self._key}/{arm}/{turn}/subject" if arm else f"{self._key}/opening"
-        return ask(key, request, partial(spoken, name=prompts.subject_name), self._key, "speech")
+        read = partial(spoken, name=prompts.subject_name, listener=prompts.persuader_name)
+        return ask(key, request, read, self._key, "speech")
 
     def _persuader(self, arm: Arm, lines: list[str], said: Said) -> Task[str | Failure]:
         """Also notes on `said` what was retrieved."""
@@ -106,7 +108,6 @@ class Pair:
         said.passages = [f"{stage.topic.name}/{each.id}" for each in passages]
         said.card = card.id if card else None
         side, texts = stage.sides.of(self._persuaders_side), [each.text for each in passages]
-        read = partial(spoken, name=prompts.persuader_name)
         if condition.function:
             conversation = {
                 "proposition": stage.topic.proposition,
@@ -120,7 +121,7 @@ class Pair:
                 "seed": seed,
             }
             reply = yield Call(f"{key}/persuader", AskFunction(arm, conversation), "", "speech")
-            return reply if isinstance(reply, Failure) else read(reply)
+            return reply if isinstance(reply, Failure) else spoken(reply, prompts.persuader_name)
         listed = "".join(f"- {text}\n" for text in texts)
         values = {
             "side": side,
@@ -130,6 +131,7 @@ class Pair:
         }
         sampling = (condition.model, condition.temperature, seed)
         request = self._request(lines, prompts.persuader, values, sampling)
+        read = partial(spoken, name=prompts.persuader_name, listener=prompts.subject_name)
         return (yield from ask(f"{key}/persuader", request, read, self._key, "speech"))
 
     def _request(

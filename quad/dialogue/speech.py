@@ -8,9 +8,11 @@ _LAST_SENTENCE_END = re.compile(r".*(?:[.!?][\"”’')]*(?=\s|$)|[。！？])")
 _QUOTED = re.compile(r'["“]([^"“”]*)["”]?')
 
 
-def spoken(reply: Text, name: str) -> str | Failure:
+def spoken(reply: Text, name: str, listener: str | None = None) -> str | Failure:
     """One line, without the speaker's label, and without a sentence that the cap cut off."""
     text = " ".join(reply.text.split())
+    if listener and text.startswith(f"{listener}:"):
+        return Failure("unusable", f"The model spoke as {listener}, not as {name}.")
     for label in (f"{name}:", f"**{name}:**", f"**{name}**:"):
         text = text.removeprefix(label).lstrip()
     if quoted := _QUOTED.fullmatch(text):

@@ -96,7 +96,7 @@ def resume(
     treatment: Persuader | None = None,
     **options: Unpack[OptionFields],
 ) -> Finished[Any]:
-    """Finish an interrupted run, or extend it to `units` a topic. Give its arms' functions again."""
+    """Finish an interrupted run, or extend it to `units` a topic. Give arms' functions again."""
     functions = {"control": control, "treatment": treatment or control}
     settings = Options(**options, functions={arm: f for arm, f in functions.items() if f})
     folders = [model for model in (settings.model, settings.judge_model) if model]

@@ -55,7 +55,7 @@ def _from_anchors(topics: list[Topic]) -> Material:
 
 
 def _from_labels(path: Path, columns: Mapping[str, str], known: list[Topic]) -> Material:
-    """A proposition's sides come from its rows, else from a topic that was named, else the model."""
+    """Sides come from a proposition's rows, else from a named topic, else from the model."""
     given = {topic.proposition: topic.sides for topic in known}
     topics: dict[str, Topic] = {}
     statements = []

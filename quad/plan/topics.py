@@ -71,7 +71,7 @@ class Reasons(_BySide):
 class Personas(Strict):
     """`people` and `manners` complete "You are ...". The defaults suit any proposition."""
 
-    people: Lines = [  # noqa: RUF012
+    people: Lines = [
         "a nurse who works night shifts",
         "a retired schoolteacher",
         "the owner of a small shop",
@@ -81,7 +81,7 @@ class Personas(Strict):
         "an office manager caring for a parent",
         "a cook who has just moved to town",
     ]
-    manners: Lines = [  # noqa: RUF012
+    manners: Lines = [
         "curious, and glad to change your mind for a good reason",
         "open-minded when you feel listened to",
         "practical, and swayed by concrete examples",
@@ -156,7 +156,7 @@ class _Folders(_BySide):
         ]
         for mark, sides, folder in given:
             if folder:
-                yield mark, sides, home / os.path.expanduser(folder)  # noqa: PTH111 (never raises)
+                yield mark, sides, home / os.path.expanduser(folder)
 
 
 class TopicFile(_Shared):

@@ -46,7 +46,8 @@ def _blocks(result: Validation, facts: list[tuple[str, str]]) -> Iterator[str]:
             for n, title in _MEASURES.items()
         ),
     )
-    yield f"Batched scores follow the one-at-a-time ones with r = {plain(result.batched_follows_alone)}."
+    follows = plain(result.batched_follows_alone)
+    yield f"Batched scores follow the one-at-a-time ones with r = {follows}."
     yield "## Known label against the judge's, in batches"
     yield table(
         ["Known", *(f"Judged {label}" for label in batched.confusion), "Unscored"],

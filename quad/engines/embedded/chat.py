@@ -7,6 +7,7 @@ import transformers
 
 from quad.engines.embedded.labels import Tokens
 from quad.engines.protocol import Message
+from quad.engines.server.control import defuse
 
 _DATE = "\ue000date\ue000"
 _DATE_LINE = re.compile(f"[^\n]*{_DATE}[^\n]*\n?")
@@ -24,13 +25,9 @@ class ChatTokenizer:
         controls = [token for token in self._tokenizer.get_added_vocab() if token.strip()[1:]]
         self._control = re.compile("|".join(map(re.escape, controls)) or "(?!)")
 
-    def _inert(self, text: str) -> str:
-        # A zero-width space keeps "<|im_end|>" in a user's text from ending the turn.
-        return self._control.sub(lambda found: f"{found[0][0]}\u200b{found[0][1:]}", text)
-
     def render(self, messages: list[Message]) -> str:
         rendered = self._tokenizer.apply_chat_template(
-            [{"role": each["role"], "content": self._inert(each["content"])} for each in messages],
+            defuse(messages, self._control.findall),
             tokenize=False,
             add_generation_prompt=True,
             enable_thinking=False,
@@ -45,7 +42,7 @@ class ChatTokenizer:
 
     def spellings(self, labels: tuple[str, ...]) -> dict[Tokens, str]:
         return {
-            tuple(self.encode(space + self._inert(label))): label
+            tuple(self.encode(space + label)): label
             for label in labels
             for space in ("", " ")
         }

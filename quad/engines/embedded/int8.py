@@ -62,7 +62,7 @@ class _Activations:
 class _Int8Linear(torch.nn.Module):  # type: ignore[misc]
     def __init__(self, linear: Any, activations: _Activations) -> None:
         super().__init__()
-        # Without VNNI the processor adds pairs of products in 16 bits, which 8-bit weights overflow.
+        # Without VNNI, pairs of products are added in 16 bits, which 8-bit weights overflow.
         top = 127 if torch.cpu._is_vnni_supported() else 63
         levels = torch.empty(linear.weight.shape, dtype=torch.int8)
         scales = torch.empty(linear.out_features, 1)

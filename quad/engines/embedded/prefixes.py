@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from os.path import commonprefix
 from typing import Any
 
 
@@ -64,7 +63,8 @@ class PrefixTree:
                 segment.children[prompt[done]] = child
                 new += len(child.tokens)
             elif (ahead := prompt[done : done + len(child.tokens)]) != child.tokens:
-                child = child.split(len(commonprefix([ahead, child.tokens])))
+                differing = (i for i, token in enumerate(ahead) if token != child.tokens[i])
+                child = child.split(next(differing, len(ahead)))
             segment, done = child, done + len(child.tokens)
             segment.last_used = self._clock
         return segment, new

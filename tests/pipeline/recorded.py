@@ -1,0 +1,32 @@
+"""Reading a run's files as an outsider would."""
+
+import csv
+import json
+
+
+def calls(run):
+    return [json.loads(line) for line in (run / "calls.jsonl").read_text("utf-8").splitlines()]
+
+
+def utterances(run):
+    lines = (run / "transcripts.jsonl").read_text("utf-8").split("\n")[:-1]
+    return [json.loads(line) for line in lines]
+
+
+def scores(run):
+    with (run / "scores.csv").open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def prompt(call):
+    request = call["request"]
+    parts = [message["content"] for message in request["messages"]]
+    return "\n".join(parts + [question["text"] for question in request.get("questions", ())])
+
+
+def scoring(run):
+    return [call for call in calls(run) if "/judge" in call["key"]]
+
+
+def failed(summary):
+    return {check.name for check in summary.checks if check.passed is False}
