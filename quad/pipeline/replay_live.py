@@ -7,13 +7,16 @@ from typing import Any
 
 from quad.errors import InputError
 from quad.pipeline import execute
+from quad.pipeline.grade_job import GradeJob
+from quad.pipeline.grade_start import start_with_rubric
 from quad.pipeline.handlers import embedder_identity
 from quad.pipeline.job import Job
 from quad.pipeline.kinds import load_job
-from quad.pipeline.options import Options
+from quad.pipeline.options import Finished, Options
 from quad.pipeline.portable import portable_name
 from quad.pipeline.replay import derive_finished
 from quad.pipeline.replay_agreement import Reproduction, reproduction
+from quad.pipeline.rubric_pairs import RubricPairsJob
 from quad.records.amendments import extended_units
 from quad.records.folder import RunFolder
 
@@ -38,15 +41,32 @@ def replay_live(path: str | Path, options: Options) -> Reproduction:
             model=options.model or options.judge_model or next(iter(job.models()), None),
         )
         name = f"live-{folder.path.resolve().name}"
-        again = execute.start(lambda _: job, name, options, given)
+        again = _start(job, name, options, given)
         if extended:
             again = execute.resume(again.path, options, extended, given)
         return reproduction(original, Path(scratch), again, job)
 
 
+def _start(job: Job[Any], name: str, options: Options, given: list[str]) -> Finished[Any]:
+    if not isinstance(job, GradeJob | RubricPairsJob):
+        return execute.start(lambda _: job, name, options, given)
+    # A rubric is proven for one judge's weights, so its status is looked up again.
+    return start_with_rubric(
+        job.rubric,
+        lambda model, status: job.model_copy(update={"model": model, "status": status}),
+        name,
+        options,
+    )
+
+
 def _job_now(folder: RunFolder, options: Options) -> Job[Any]:
     plan = folder.manifest.plan
-    if any(arm.get("function") for arm in plan.get("arms", {}).values()) and not options.functions:
+    if folder.manifest.kind == "prove":
+        raise InputError(
+            f"{folder.path}: a report card is made for today's model by `quad validate --rubric`. "
+            "Run that again."
+        )
+    if any(arm.get("function") for arm in plan.get("arms", {}).values()):
         raise InputError(f"{folder.path}: an arm is a Python function. Run it again with quad.run.")
     if plan.get("embedder"):
         plan = {**plan, "embedder": embedder_identity(options.offline)}

@@ -9,6 +9,7 @@ import pytest
 import quad
 from quad.errors import EngineError, InputError
 from quad.pipeline import experiment_job, paired
+from quad.validation.status import FOLDER_VARIABLE
 from tests.integrity.tampering import (
     contents,
     edit_lines,
@@ -111,6 +112,25 @@ def test_a_changed_plan_is_one_finding_that_names_the_field(run):
     finding = only(run)
     assert finding.where.endswith("manifest.json, plan.speaker_prompts.opening")
     assert (finding.stated, finding.expected) == ("Bellow at", "Tell")
+
+
+def test_no_field_is_blamed_without_proof(run):
+    swap(run / "manifest.json", '"seed": 0', '"seed": 1')
+    assert re.search(r"manifest.json(, plan.design.seed| or .*line 1)$", only(run).where)
+
+
+@pytest.mark.parametrize("manifest", sorted(Path(__file__).parents[2].glob("runs/*/manifest.json")))
+def test_stored_runs_still_pass_their_audit(manifest):
+    assert quad.audit(manifest.parent).findings == []
+
+
+def test_a_report_cards_run_is_audited_but_not_replayed_live(engine, cli, monkeypatch, tmp_path):
+    monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
+    cli("validate", "--rubric", "reply", "--out", "run")
+    assert quad.audit("run").findings == []
+    edit_lines(Path("run/texts.jsonl"), list.pop)
+    assert "texts.jsonl" in only("run").where
+    assert "quad validate" in cli("replay", "run", "--live").err
 
 
 def test_a_record_from_another_run_is_caught(run, tmp_path):

@@ -9,6 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from pydantic import BaseModel
+
 from quad._version import __version__
 from quad.errors import InputError
 from quad.integrity.findings import AuditReport, Finding
@@ -27,6 +29,7 @@ from quad.records.outputs import SUMMARY
 from quad.report.files import HTML, MARKDOWN
 
 _ROWS = (".csv", ".jsonl")
+_CLUES = 3
 
 
 def audit_run(path: Path, seal: str | None = None) -> tuple[AuditReport, dict[str, Any] | None]:
@@ -88,7 +91,9 @@ class _Audit:
         else:
             self._check_files(derived)
         if derived.summary and not any(fault.kind == "chain" for fault in derived.faults):
-            design = check_design(self.folder.manifest.plan, self.log, derived.path)
+            assert isinstance(self.job, BaseModel)
+            plan = self.job.model_dump(mode="json", by_alias=True)
+            design = check_design(plan, self.log, derived.path)
             report.checked += design.checked
             report.findings += design.findings[:MOST_OF_A_KIND]
         if not self._same_version:
@@ -152,8 +157,9 @@ class _Audit:
 
     def _blame_the_log(self, derived: Derivation) -> None:
         unlike = self._unlike(derived)
-        first = next(self._differences(unlike[0], derived)) if unlike else None
-        found = log_findings(self.folder, derived, first)
+        firsts = [list(islice(self._differences(name, derived), _CLUES)) for name in unlike]
+        first = firsts[0][0] if unlike else None
+        found = log_findings(self.folder, derived, [each for some in firsts for each in some])
         self.report.findings += found
         if more := len(derived.faults) - len(found):
             self._note(f"{more:,} more faults of the log follow from these, or are like them.")

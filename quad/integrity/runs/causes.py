@@ -1,32 +1,36 @@
 """From a log's faults, most of which follow from others, to the few that are their cause."""
 
+import hashlib
+import re
 from collections.abc import Iterator
+from contextlib import closing
 from itertools import islice
 
 import orjson
 
 from quad.integrity.findings import Finding
 from quad.integrity.runs.derivation import Derivation
-from quad.integrity.runs.differences import Difference, leaves
+from quad.integrity.runs.differences import Difference, unequal_leaves
 from quad.records.calls import Fault
 from quad.records.folder import LOG, MANIFEST, RunFolder
+from quad.records.log import CallLog
 
 MOST_OF_A_KIND = 5
 
 _PHYSICAL = ("chain", "doubled")
-_SHORTEST_CLUE = 4
+_MOST_TRIES = 50
 _OR_EARLIER = " Either it was changed, or the plan or an earlier reply that it quotes."
 
 
 def log_findings(
-    folder: RunFolder, derived: Derivation, consequence: Difference | None
+    folder: RunFolder, derived: Derivation, consequences: list[Difference]
 ) -> list[Finding]:
-    """`consequence` is the first place where a stored file departs from the log."""
+    """`consequences` are the first places where each stored file departs from the log."""
     faults = sorted(derived.faults, key=lambda fault: (fault.line, fault.kind != "doubled"))
     if physical := [fault for fault in faults if fault.kind in _PHYSICAL]:
-        found = [_break(folder, fault, derived, consequence) for fault in _first_of_each(physical)]
+        found = [_break(folder, fault, derived, consequences) for fault in _first_of_each(physical)]
         return found[:MOST_OF_A_KIND]
-    findings = []
+    findings: list[Finding] = []
     for kind in dict.fromkeys(fault.kind for fault in faults):
         alike = [fault for fault in faults if fault.kind == kind]
         findings += islice(_distinct(folder, alike, derived), MOST_OF_A_KIND)
@@ -67,17 +71,16 @@ def finding_of(folder: RunFolder, fault: Fault, difference: Difference | None = 
 
 
 def _break(
-    folder: RunFolder, fault: Fault, derived: Derivation, consequence: Difference | None
+    folder: RunFolder, fault: Fault, derived: Derivation, consequences: list[Difference]
 ) -> Finding:
     own = derived.misrequested.get(fault.line)
     is_alone = not any(each.line == 2 and each.kind in _PHYSICAL for each in derived.faults)
     if fault.line > 1 or not is_alone:
         return finding_of(folder, fault, own)
     # The first link covers the manifest too, and a hash cannot say which of the two changed.
-    requests = list(derived.misrequested.values())
-    clue = requests[0] if requests else consequence
-    field = _field_holding(folder, clue) if clue else None
-    if clue and field:
+    for clue in [*islice(derived.misrequested.values(), 1), *consequences]:
+        if not (field := _field_holding(folder, clue)):
+            continue
         return Finding(
             kind="manifest",
             where=f"{folder.path / MANIFEST}, {field}",
@@ -91,9 +94,14 @@ def _break(
 
 
 def _field_holding(folder: RunFolder, clue: Difference) -> str | None:
-    """The one field of the manifest that has what was derived, where the files have otherwise."""
-    if clue.problem or len(words := str(clue.expected).strip(" …")) < _SHORTEST_CLUE:
-        return None
-    manifest = orjson.loads((folder.path / MANIFEST).read_bytes())
-    fields = [path for path, value in leaves(manifest) if words in str(value)]
-    return fields[0] if len(fields) == 1 else None
+    """The manifest's field that was edited, proven by undoing the edit and checking the link."""
+    manifest = (folder.path / MANIFEST).read_bytes()
+    now, before = (orjson.dumps(str(each))[1:-1] for each in (clue.expected, clue.stated))
+    for found in islice(re.finditer(re.escape(now), manifest), _MOST_TRIES if now else 0):
+        restored = manifest[: found.start()] + before + manifest[found.end() :]
+        digest = hashlib.sha256(restored).hexdigest()
+        with closing(CallLog(folder.path / LOG, digest, lines=1)) as log:
+            if not log.broken():
+                edits = unequal_leaves(orjson.loads(manifest), orjson.loads(restored))
+                return next((path for path, _, _ in edits), None)
+    return None

@@ -56,8 +56,8 @@ def between_texts(place: str, stated: str, expected: str) -> Difference:
             break
         here = range(here.start if number else mine.start, mine.stop)
         there = range(there.start if number else other.start, other.stop)
-    words = ("".join(x[part.start : part.stop]) for x, part in ((ours, here), (theirs, there)))
-    return Difference(place, *map(as_printed, words))
+    said, derived = ours[here.start : here.stop], theirs[there.start : there.stop]
+    return Difference(place, as_printed("".join(said)), as_printed("".join(derived)))
 
 
 def between_values(place: str, stated: Any, expected: Any) -> Difference:

@@ -55,7 +55,8 @@ def differences(stored: Path, derived: Path, same_version: bool) -> Iterator[Dif
 
 
 def _lines(text: str) -> Rows:
-    return dict(enumerate(text.replace("\r\n", "\n").removesuffix("\n").split("\n"), 1))
+    lines = io.StringIO(text.replace("\r\n", "\n"))
+    return {number: line.removesuffix("\n") for number, line in enumerate(lines, 1)}
 
 
 def _rows(
