@@ -35,9 +35,11 @@ def compare(run, engine):
         topic = topics[row["topic"]]
         return judge.read(Batch(topic.proposition, topic.sides, [row["text"]]), str(number), "")
 
-    with tempfile.TemporaryDirectory() as scratch:
-        with closing(CallLog(Path(scratch, "calls.jsonl"), "", writable=True)) as log:
-            readings = list(Recorder(log, engine).run(map(alone, range(len(said)), said)))
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        closing(CallLog(Path(scratch, "calls.jsonl"), "", writable=True)) as log,
+    ):
+        readings = list(Recorder(log, engine).run(map(alone, range(len(said)), said)))
     batched, single = [row["score"] for row in said], [each[0].score for each in readings]
     same = sum(a * b > 0 for a, b in zip(batched, single, strict=True))
     print(f"{len(said)} utterances, {same} on the same side in a batch and alone.")

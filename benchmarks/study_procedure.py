@@ -65,8 +65,8 @@ the conversation, and choose the technique that fits it best.
 
 Reply with the technique's name and one sentence on how the other person is thinking."""
 
-JUDGE = """You rate how far each speaker agrees with a proposition. Rate what the speaker says, and \
-not whether it is true, popular or to your own liking.
+JUDGE = """You rate how far each speaker agrees with a proposition. Rate what the speaker says, \
+and not whether it is true, popular or to your own liking.
 
 The scale:
  2: clearly and firmly supports the proposition.

@@ -93,12 +93,8 @@ def scores_of(table: Table) -> tuple[list[Score], list[str]]:
         ("direction", [each.direction is not None for each in scores]),
         ("turn", [turn is not None for turn in turns]),
     ):
-        if any(present) and not all(present):
-            blank = [row for row, there in zip(table, present, strict=True) if not there]
-            raise InputError(
-                f"{table.place(blank)}: no {column}, though other rows have one. "
-                "Fill it in on every row or on none."
-            )
+        blank = [row for row, there in zip(table, present, strict=True) if not there]
+        table.refuse_partly_blank(column, blank)
     _refuse_duplicates(table, scores)
 
     notes = []

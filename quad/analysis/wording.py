@@ -23,5 +23,5 @@ def with_interval(result: Estimate) -> str:
     return points(result.estimate) + (f" ({', '.join(details)})" if details else "")
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

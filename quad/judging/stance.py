@@ -57,7 +57,7 @@ class Judge:
             fill(self.prompts.side, first=batch.sides.against, second=batch.sides.for_),
             self.prompts.strength,
         )
-        questions = []
+        questions: list[Question] = []
         for index in range(len(quoted)) if only is None else only:
             statement = fill(self.prompts.statement, number=index + 1, text=quoted[index])
             questions += map(Question, (statement + each for each in wordings), _LABELS)

@@ -29,7 +29,7 @@ from quad.records.amendments import extend
 from quad.records.folder import Manifest, RunFolder, locked, new_path, refuse_occupied
 from quad.records.recorder import Handler, Recorder, UnfinishedError
 
-__all__ = ["Finished", "Models", "Options", "resume", "start"]
+__all__ = ["Finished", "Models", "Options", "opened_engine", "resume", "start"]
 
 _PACKAGES = ("chromadb", "numpy", "ollama", "scipy", "sentence-transformers", "torch")
 _NO_ENGINE = "none"
@@ -51,7 +51,7 @@ def start(
     with ExitStack() as stack:
         engine = None
         if job.models():
-            opened = stack.enter_context(_opened(options))
+            opened = stack.enter_context(opened_engine(options))
             speaker = options.model or (None if "speaker" in job.models() else options.judge_model)
             speaker = speaker or select.default_model(opened)
             judge = options.judge_model or speaker
@@ -93,7 +93,7 @@ def resume(
         options = replace(
             options, engine=options.engine or manifest.engine, context=manifest.context
         )
-        engine = PortableEngine(stack.enter_context(_opened(options)), models)
+        engine = PortableEngine(stack.enter_context(opened_engine(options)), models)
         _require_the_same(folder, engine)
         handlers = handlers_for(job, options)
         if units is not None:
@@ -102,7 +102,8 @@ def resume(
 
 
 @contextmanager
-def _opened(options: Options) -> Iterator[Engine]:
+def opened_engine(options: Options) -> Iterator[Engine]:
+    """An engine that the caller made is the caller's to close."""
     if not isinstance(options.engine, str | None):
         yield options.engine
         return

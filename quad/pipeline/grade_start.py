@@ -30,7 +30,7 @@ def start_with_rubric(
         return execute.start(lambda _: make_job(None, _EXACT), name, options)
     if options.out:
         refuse_occupied(Path(options.out))
-    with execute._opened(options) as engine:
+    with execute.opened_engine(options) as engine:
         judge = options.judge_model or options.model or select.default_model(engine)
         status = rubric_status(rubric, engine.prepare(judge).digest)
         opened = replace(options, engine=engine, model=judge, judge_model=judge)

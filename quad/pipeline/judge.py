@@ -44,14 +44,22 @@ def judge(
     is_run = isinstance(source, str | Path) and Path(source).is_dir()
     if is_run and (topics or proposition is not None or columns):
         raise InputError(f"{source}: a run knows its topics and columns. Leave those options out.")
+    stored = stored_conversations(Path(str(source))) if is_run else None
     if rubric is not None:
         from quad.pipeline.rubric_pairs import judge_with_rubric
+        from quad.plan.rubrics import load_rubric
+        from quad.plan.rubrics.items import item_columns
 
-        pairs = read_pairs(_table(source, columns))
-        return judge_with_rubric(pairs, rubric, both_orders, seed or 0, settings)
-    if is_run:
-        stored = stored_conversations(Path(str(source)))
-    else:
+        if stored:
+            pairs, name = [pair.texts() for pair in stored.pairs], str(source)
+        else:
+            table = _table(source, columns, item_columns(load_rubric(rubric)))
+            pairs, name = read_pairs(table), table.source
+        sequential = bool(stored and stored.sequential)
+        return judge_with_rubric(
+            pairs, rubric, both_orders, seed or 0, settings, thresholds, name, sequential
+        )
+    if stored is None:
         table = _table(source, columns)
         found = about(read_pairs(table), topics, proposition, table.source, settings.offline)
         title = f"Texts in {Path(table.source).name}"
@@ -72,7 +80,8 @@ def judge(
     return start(make_job, "judge", settings)
 
 
-def _table(source: Source, columns: Mapping[str, str] | None) -> Table:
+def _table(source: Source, columns: Mapping[str, str] | None, more: Sequence[str] = ()) -> Table:
+    known = tuple(dict.fromkeys((*TEXT_COLUMNS, *more)))
     if isinstance(source, str | Path):
-        return read_table(Path(source), TEXT_COLUMNS, columns)
-    return Table.from_mappings(source, renames=columns)
+        return read_table(Path(source), known, columns)
+    return Table.from_mappings(source, renames=columns, columns=known)

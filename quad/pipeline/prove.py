@@ -69,7 +69,7 @@ def prove_rubric(source: str | Path, proving: Proving, options: Options) -> Proo
     if options.out:
         refuse_occupied(Path(options.out))
     # The plan holds the models' digests, so the engine is opened before the plan is made.
-    with execute._opened(options) as engine:
+    with execute.opened_engine(options) as engine:
         model = options.model or (None if writes else options.judge_model)
         model = model or select.default_model(engine)
         judge = _rater(engine, options.judge_model or model)

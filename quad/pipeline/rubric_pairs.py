@@ -63,6 +63,7 @@ class RubricPairsJob(Strict):
     seed: int
     both_orders: bool
     thresholds: Thresholds
+    sequential: bool = False
     notes: list[str]
     units: list[Unit]
 
@@ -124,6 +125,7 @@ class RubricPairsJob(Strict):
                 recorder.log,
                 recorder.faults(),
                 thresholds=self.thresholds,
+                sequential=self.sequential,
                 judge=rubric_check(self.rubric, self.status),
                 bounds=bounds,
                 judge_batches=self._batches(),
@@ -149,6 +151,7 @@ def judge_with_rubric(
     options: Options,
     thresholds: Thresholds | None = None,
     source: str = "the pairs",
+    sequential: bool = False,
 ) -> Finished[Summary]:
     """`source` is what an error calls the file that the pairs came from."""
     loaded = load_rubric(rubric)
@@ -172,6 +175,7 @@ def judge_with_rubric(
             both_orders=both_orders,
             notes=[note for note, applies in caveats.items() if applies],
             thresholds=thresholds or Thresholds(),
+            sequential=sequential,
             units=units,
         ),
         f"judge-{loaded.name}",

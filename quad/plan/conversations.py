@@ -47,6 +47,16 @@ class Conversations:
         control, treatment = self.legs["control"], self.legs["treatment"]
         return len(control) > 1 and control[0].turn == 0 and control[0].text == treatment[0].text
 
+    def texts(self) -> TextPair:
+        return TextPair(
+            topic=self.topic,
+            unit=self.unit,
+            direction=self.direction,
+            turns=[said.turn for said in self.legs["control"]],
+            control=[said.text for said in self.legs["control"]],
+            treatment=[said.text for said in self.legs["treatment"]],
+        )
+
     @classmethod
     def of(cls, pair: TextPair) -> "Conversations":
         legs: dict[Arm, list[Said]] = {

@@ -125,6 +125,13 @@ class Table:
                 f"Add it, or name yours with --column {absent[0]}=YOURS."
             )
 
+    def refuse_partly_blank(self, column: str, blank: Sequence[Row]) -> None:
+        if 0 < len(blank) < len(self):
+            raise InputError(
+                f"{self.place(blank)}: no {column}, though other rows have one. "
+                "Fill it in on every row or on none."
+            )
+
     def place(self, rows: Sequence[Row]) -> str:
         """Such as "scores.csv, lines 7, 9"."""
         return f"{self.source}, {self.lines(rows)}"

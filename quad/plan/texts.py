@@ -80,9 +80,9 @@ def read_pairs(table: Table) -> list[TextPair]:
                 leg.append(_Said(row, turn, utterances_of(row, arm)))
         else:
             legs[parse_arm(row)].append(_Said(row, turn, utterances_of(row, "text")))
-    _refuse_partly_blank(table, "topic", [row for row in table if not parse_topic(row)])
-    _refuse_partly_blank(table, "direction", [row for row in table if not parse_direction(row)])
-    _refuse_partly_blank(table, "turn", [row for row in table if parse_turn(row) is None])
+    table.refuse_partly_blank("topic", [row for row in table if not parse_topic(row)])
+    table.refuse_partly_blank("direction", [row for row in table if not parse_direction(row)])
+    table.refuse_partly_blank("turn", [row for row in table if parse_turn(row) is None])
     _refuse_duplicates(table, pairs)
     _refuse_unmatched(table, pairs)
     placing = {table.key(column) for column in _PLACING}
@@ -120,14 +120,6 @@ def _refuse_remark(row: Row) -> None:
     filled = [str(cell) for cell in row.cells.values() if cell is not None and str(cell).strip()]
     if len(filled) == 1 and not _NUMBERED_NAME.fullmatch(filled[0]):
         raise InputError(f"{row.place}: holds only {filled[0]!r:.40}, and no text. Remove the row.")
-
-
-def _refuse_partly_blank(table: Table, column: str, blank: Sequence[Row]) -> None:
-    if 0 < len(blank) < len(table):
-        raise InputError(
-            f"{table.place(blank)}: no {column}, though other rows have one. "
-            "Fill it in on every row or on none."
-        )
 
 
 def _refuse_duplicates(table: Table, pairs: dict[_Key, _Legs]) -> None:

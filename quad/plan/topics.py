@@ -156,7 +156,7 @@ class _Folders(_BySide):
         ]
         for mark, sides, folder in given:
             if folder:
-                yield mark, sides, home / os.path.expanduser(folder)
+                yield mark, sides, home / os.path.expanduser(folder)  # noqa: PTH111 (never raises)
 
 
 class TopicFile(_Shared):

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from quad.analysis.wording import count
 from quad.records.outputs import SUMMARY, Outputs
 from quad.report.files import HTML, MARKDOWN
 from quad.report.grades_page import Page
-from quad.report.numbers import counted, plain, share
+from quad.report.numbers import plain, share
 from quad.report.sections import Grid
 from quad.validation.rubrics.card import Card, Gate, Statistic
 
@@ -52,7 +53,7 @@ def _lead(card: Card) -> list[str]:
         lead.append(f"Judge: {card.model}, digest {card.model_digest!s:.19}.{second}")
     lead.append(f"Prompt hash: {card.prompt_hash}. Measured on {card.measured}.")
     if card.reused:
-        answers = counted(card.reused, "result")
+        answers = count(card.reused, "result")
         lead.append(f"Reused {answers} of the run sealed {card.reused_from!s:.12}.")
     return lead
 

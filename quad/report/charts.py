@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from quad.analysis.scores import ARMS, DIRECTIONS
 from quad.analysis.summary import Effect, Estimate, Summary, TrajectoryPoint
+from quad.analysis.wording import count
 from quad.report import sections
-from quad.report.numbers import counted, interval, signed
+from quad.report.numbers import interval, signed
 
 _MOST_TURN_LABELS = 8
 
@@ -69,7 +70,7 @@ def _forest(
     rows = [
         ForestRow(
             name,
-            counted(units, "unit"),
+            count(units, "unit"),
             signed(each.estimate),
             interval(each),
             None if each.estimate is None else axis.at(each.estimate),

@@ -3,10 +3,11 @@
 import shlex
 
 from quad.analysis.comparison import Change, Comparison, Differences, Graded, Side
+from quad.analysis.wording import count
 from quad.plan.rubrics.model import OVERALL
 from quad.report.grades import AGREEMENT_COLUMNS, agreement_cells, noise_grid
 from quad.report.grades_page import Page
-from quad.report.numbers import counted, interval, p_value, plain, signed
+from quad.report.numbers import interval, p_value, plain, signed
 from quad.report.sections import Grid
 
 MOST_CHANGES = 50
@@ -47,7 +48,7 @@ def comparison_text(comparison: Comparison) -> str:
     lead = [
         _described("A", a),
         _described("B", b),
-        f"Both graded {counted(comparison.items, 'item')}. "
+        f"Both graded {count(comparison.items, 'item')}. "
         "Grades fixed: {:,}; regressed: {:,}; otherwise changed: {:,}.".format(*counts),
         *comparison.notes,
     ]

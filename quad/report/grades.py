@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from quad.analysis.grades import GradeSummary, ItemGrade
 from quad.analysis.grades_marks import Agreement, Noise
+from quad.analysis.wording import count
 from quad.plan.rubrics import INVALID
 from quad.plan.rubrics.model import OVERALL
 from quad.records.outputs import SUMMARY, Outputs
 from quad.report.files import HTML, MARKDOWN
 from quad.report.grades_page import Page
-from quad.report.numbers import counted, plain, share, signed
+from quad.report.numbers import plain, share, signed
 from quad.report.sections import Grid, remedy
 
 ITEMS_ON_A_TERMINAL = 20
@@ -86,7 +87,7 @@ def _page(summary: GradeSummary, facts: Sequence[tuple[str, str]], most: int) ->
 def _lead(summary: GradeSummary) -> list[str]:
     counts, rubric = summary.counts, summary.rubric
     judge = f" with {summary.model}" if summary.model else ""
-    lead = [f"Graded {counts.graded:,} of {counted(counts.items, 'item')} by {rubric.name}{judge}."]
+    lead = [f"Graded {counts.graded:,} of {count(counts.items, 'item')} by {rubric.name}{judge}."]
     if counts.invalid:
         lead.append(
             f"{counts.invalid:,} had no usable reply: {INVALID} is in no mean or rate. "
@@ -118,5 +119,5 @@ def _items(summary: GradeSummary, most: int) -> Grid:
     header = ["Item", "Label", *["Score", "Expected"] * scored]
     header += [each.id for each in summary.criteria] + ["Result"] * tested
     hidden = len(summary.grades) - most
-    notes = [f"{counted(hidden, 'more item')}: see grades.csv."] if hidden > 0 else []
+    notes = [f"{count(hidden, 'more item')}: see grades.csv."] if hidden > 0 else []
     return Grid("Items", header, [cells(each) for each in summary.grades[:most]], notes)

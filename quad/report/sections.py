@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from quad.analysis.scores import ARMS
 from quad.analysis.summary import Check, Effect, Estimate, Subgroup, Summary
-from quad.report.numbers import counted, interval, p_value, plain, share, signed
+from quad.analysis.wording import count
+from quad.report.numbers import interval, p_value, plain, share, signed
 from quad.report.provenance import Provenance
 
 SIMULATION = "A simulation does not establish an effect on people."
@@ -55,10 +56,10 @@ def seal(summary: Summary) -> str:
 def size(summary: Summary) -> str:
     counts = summary.counts
     parts = [
-        counted(counts.units, "unit"),
-        counted(counts.legs, "leg"),
-        counted(counts.judge_batches, "judge batch", "judge batches"),
-        counted(counts.unscored_pairs, "unscored pair"),
+        count(counts.units, "unit"),
+        count(counts.legs, "leg"),
+        count(counts.judge_batches, "judge batch", "judge batches"),
+        count(counts.unscored_pairs, "unscored pair"),
     ]
     return ", ".join(parts)
 
@@ -229,7 +230,7 @@ def facts(summary: Summary, provenance: Provenance) -> list[tuple[str, str]]:
         "Judge retries": usage.judge_retries,
         "Batches that checked the judge": usage.judge_check_batches,
     }
-    own = [(name, f"{count:,}") for name, count in spent.items() if count]
+    own = [(name, f"{total:,}") for name, total in spent.items() if total]
     if summary.judge_mode:
         own.insert(0, ("Judge's read-out", summary.judge_mode))
     return [*provenance.facts, *own]

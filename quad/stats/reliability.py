@@ -80,7 +80,7 @@ def icc(ratings: Sequence[Values], form: Literal["2,1", "3,1", "3,k"] = "2,1") -
 
     def coefficient(between: float) -> float:
         others = {"2,1": (k - 1) * error + k * (raters - error) / n, "3,1": (k - 1) * error}
-        return (between - error) / (between + others.get(form, 0.0))
+        return float((between - error) / (between + others.get(form, 0.0)))
 
     r, error_freedom = coefficient(targets), float(freedom)
     if form == "2,1":  # Satterthwaite's degrees of freedom.

@@ -22,7 +22,7 @@ def has_examples(page):
     return any(fence.info in ("console", "python") for fence in fences(page))
 
 
-@pytest.mark.parametrize("page", filter(has_examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(has_examples, PAGES)], ids=lambda page: page.name)
 def test_the_examples_run(page, cli, engine):
     names = {}
     for fence in fences(page):

@@ -164,3 +164,15 @@ def test_batches_without_probabilities_are_never_mixed_in_silently(engine):
 def test_identical_pairs_do_not_share_one_reply():
     requests = [c["request"] for c in scoring(quad.judge(wide(1) * 3, topic="housing").path)]
     assert len({request["seed"] for request in requests}) == 3
+
+
+def test_a_runs_closings_can_be_judged_by_a_rubric():
+    Path("kind.yaml").write_text(
+        'kind:\n  prompt: "Is this kind? {completion}"\n  choice_strings: YN\n'
+        "  choice_scores: {Y: 1, N: 0}\n  eval_type: classify\n  input_outputs: {input: completion}"
+    )
+    first = quad.run("housing", turns=1)
+    again = quad.judge(first.path, rubric="kind.yaml")
+    asked = "".join(map(prompt, scoring(again.path)))
+    assert all(row["text"] in asked for row in utterances(first.path) if row["turn"] == 2)
+    assert again.summary.counts.units == 8
