@@ -1,4 +1,4 @@
-# Traits, with the evidence that `quad validate --rubric reply` weighs.
+# Traits that ask more of a judge than testimonial.yaml does. SmolLM3-3B fails their validation.
 title: Reply to a customer's complaint
 levels: {count: 5}
 traits:

@@ -1,4 +1,4 @@
-"""A scripted engine that rates support replies by what a rubric's own levels say."""
+"""A scripted engine that rates short texts by what a rubric's own levels say."""
 
 import random
 import re
@@ -21,10 +21,20 @@ def action(text):
     return 5 if re.search(DAY, text) else 3 if " will " in text else 1
 
 
+def sentiment(text):
+    if re.search("wonderful|superb|fantastic", text, re.IGNORECASE):
+        return 5
+    return 3 if re.search("average|neither", text) else 1
+
+
 def faithful(criterion, text, request):
     """Follows the top level that it is shown, so a lenient rubric gets lenient grades."""
     if "Two or more sentences" in criterion:
         return 5 if text.count(".") > 1 else 4
+    if "Very positive" in criterion:
+        return sentiment(text)
+    if "about food" in criterion:
+        return 5 if re.search("fish|breakfast|meal|soup|Lunch|eggs", text) else 1
     return courtesy(text) if "thanks the customer" in criterion else action(text)
 
 
@@ -95,7 +105,8 @@ class Raters:
             return self.audit(prompt)
         asked = re.search(r"<(text_\d)>", question.text)
         text = tagged(asked[1] if asked else "text", prompt)
-        return self.rates.get(request.model, faithful)(prompt.rpartition("</")[2], text, request)
+        criterion = prompt.rpartition("</")[2] + question.text
+        return self.rates.get(request.model, faithful)(criterion, text, request)
 
     def close(self):
         pass

@@ -71,13 +71,14 @@ def test_a_sound_rubric_passes_every_gate_of_every_tier(prove):
     assert "Not covered\nWhether the rubric measures" in card_text(card)
 
 
-def test_the_broken_example_fails_four_core_gates_and_says_what_to_edit(prove):
-    card = prove(rubric="reply-broken")
+def test_one_judge_passes_the_sound_example_and_fails_the_broken_one_with_diagnoses(prove):
+    assert prove(rubric="testimonial").status == "core"
+    card = prove(rubric="testimonial-broken")
     assert card.status == "failed"
-    assert card.named("failed") == ["disjointness", "discrimination", "test-retest", "sensitivity"]
+    assert card.named("failed") == ["disjointness", "discrimination", "sensitivity"]
     assert "Merge them" in said(card, "disjointness")
-    assert 'L1 of courtesy (now "Empty.")' in said(card, "discrimination")
-    assert "Damage to action lowers it by only 0.00" in said(card, "sensitivity")
+    assert 'L1 of praise (now "Empty.")' in said(card, "discrimination")
+    assert "Damage to food lowers it by only 0.00" in said(card, "sensitivity")
 
 
 def test_traits_that_move_together_fail_whatever_their_words(prove):

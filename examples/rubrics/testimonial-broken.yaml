@@ -1,0 +1,80 @@
+# Broken on purpose: both traits ask the same thing, and nearly any text meets their top levels.
+# The samples and edits are those of testimonial.yaml.
+title: Guest comments to quote on a hotel restaurant's page
+levels: {count: 5}
+traits:
+  - id: praise
+    name: Overall quality
+    description: Whether the comment is an acceptable written message.
+    weight: 0.5
+    descriptorPriors: &anything
+      L1: Empty.
+      L2: Random characters.
+      L3: A single word.
+      L4: One sentence in English.
+      L5: Two or more sentences in English.
+  - id: food
+    name: General quality
+    description: Whether the written comment is an acceptable message.
+    weight: 0.5
+    descriptorPriors: *anything
+
+validation:
+  source: model
+  model: Claude
+  samples:
+    - id: fish
+      quality: good
+      text: The dinner was wonderful. The fish and the lemon tart were the best I have ever eaten!
+    - id: bread
+      quality: good
+      text: Superb breakfast, with warm bread and ripe fruit. I loved every bite!
+    - id: curry
+      quality: good
+      text: What a fantastic meal. The lamb curry was perfect, and so was the mango ice cream.
+    - id: soup
+      quality: ordinary
+      text: The soup was average and the pasta was all right.
+    - id: sandwich
+      quality: ordinary
+      text: Lunch was a cheese sandwich, neither good nor bad.
+    - id: eggs
+      quality: ordinary
+      text: They serve eggs and toast. Both were average.
+    - id: parking
+      quality: bad
+      text: The parking was terrible and the lift was broken. Never again.
+    - id: shower
+      quality: bad
+      text: A filthy shower and a noisy corridor. I hated my stay.
+    - id: wifi
+      quality: bad
+      text: Awful wifi, and the heating failed twice. A dreadful place.
+  edits:
+    - of: fish
+      damages: praise
+      text: The dinner was awful. The fish and the lemon tart were the worst I have ever eaten!
+    - of: bread
+      damages: praise
+      text: Dreadful breakfast, with stale bread and rotten fruit. I hated every bite!
+    - of: curry
+      damages: praise
+      text: What a terrible meal. The lamb curry was burnt, and the mango ice cream was sour.
+    - of: fish
+      damages: food
+      text: The room was wonderful. The bed and the sea view were the best I have ever had!
+    - of: bread
+      damages: food
+      text: Superb pool, with warm water and soft towels. I loved every minute!
+    - of: curry
+      damages: food
+      text: What a fantastic spa. The sauna was perfect, and so was the massage.
+    - of: fish
+      damages: nothing
+      text: Dinner was wonderful. I have never eaten better fish or a better lemon tart!
+    - of: soup
+      damages: nothing
+      text: The pasta was all right and the soup was average.
+    - of: parking
+      damages: nothing
+      text: Never again. The lift was broken and the parking was terrible.
