@@ -91,9 +91,10 @@ def _reading(
     strength: Mapping[str, float],
 ) -> Reading:
     lean = (for_first["A"] - for_first["B"] + against_first["B"] - against_first["A"]) / 2
-    firm, leaning, undecided = strength["A"], strength["B"], strength["C"]
-    on_side = (1 + abs(lean)) / 2
-    size = max((undecided, 0), (on_side * leaning, 1), (on_side * firm, 2))[1]
+    firm, leaning = strength["A"], strength["B"]
+    # As far as the two side questions disagree, no side was found, and that weight goes to 0.
+    firm_share, leaning_share = abs(lean) * firm, abs(lean) * leaning
+    size = max((1 - firm_share - leaning_share, 0), (leaning_share, 1), (firm_share, 2))[1]
     score = max(-2.0, min(2.0, lean * (2 * firm + leaning)))
     return Reading(round(score, 4) + 0.0, size * sign(lean), round(lean, 6))
 

@@ -11,7 +11,7 @@ import orjson
 
 from quad.analysis.scores import ARMS
 from quad.errors import InputError
-from quad.pipeline.derive import derive
+from quad.pipeline.derive import derive_sound
 from quad.pipeline.experiment_job import ExperimentJob
 from quad.pipeline.judge_job import JudgeJob
 from quad.pipeline.kinds import load_job
@@ -41,14 +41,11 @@ def stored_conversations(path: Path) -> Stored:
         raise InputError(f"{path}: this run holds no stance-judged pairs. Give its input file.")
     with TemporaryDirectory() as scratch:
         try:
-            finished = derive(folder, Path(scratch))
+            finished = derive_sound(folder, Path(scratch))
         except UnfinishedError:
             raise InputError(f"{path}: unfinished. Run `quad resume {path}` first.") from None
         with Path(scratch, TRANSCRIPTS).open("rb") as lines:
             pairs = list(_pairs(map(orjson.loads, lines)))
-    for check in finished.summary.checks:
-        if check.name == "integrity" and not check.passed:
-            raise InputError(f"{path}: {check.detail} {check.remedy}")
     source, seed = (
         (job.about(), job.design.seed) if isinstance(job, ExperimentJob) else (job.source, job.seed)
     )
