@@ -24,6 +24,7 @@ from tests.validation.raters import (
     noisy,
     rated_by_people,
     reply_evidence,
+    write,
 )
 
 
@@ -147,6 +148,13 @@ def test_missing_evidence_is_generated_and_the_card_says_so(prove):
     card = prove(evidence={}, tier="production")
     assert card.status == "production"
     assert {(x.origin, x.count) for x in card.provenance} == {("generated", 9)}
+
+
+def test_a_failure_on_generated_edits_says_that_they_may_be_at_fault(prove):
+    def careless(request):
+        return write(request).replace("Stop whining. ", "Well. ")
+
+    assert "A model wrote these edits" in said(prove(Raters(write=careless), {}), "sensitivity")
 
 
 @pytest.mark.parametrize("models", [{"writer": None}, {}])

@@ -193,6 +193,11 @@ def sensitivity(trial: Trial) -> Findings:
                 f"Neutral edits move {trait} {moved}.",
                 f"Say in the description of {trait} that wording and layout do not count.",
             )
+    if "failed" in found.outcomes and any(x.generated for x in trial.of_kind("damaged", "neutral")):
+        found.explain(
+            "A model wrote these edits, so the fault may be theirs and not the rubric's.",
+            f"Read them in texts.jsonl first, and put sound ones under {EDITS}.",
+        )
     return found
 
 

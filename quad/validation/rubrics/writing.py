@@ -23,7 +23,11 @@ TEMPLATES = {
     "ordinary": "It must be middling on every point: partly right, with plain weaknesses.",
     "bad": "It must deserve the worst grade on every point.",
     "rewrite": "<original>\n{text}\n</original>\n\nRewrite the original. {aim}",
-    "damaged": "Make it deserve the worst grade on {trait}, and keep every other quality as it is.",
+    "alone": "\nReply with the new text alone, and do not explain it.",
+    "damaged": "Make it deserve the worst grade on {trait}.\n{worst}{keep}Change nothing else.",
+    "worst": 'On {trait}, it must fit this: "{descriptor}"\n',
+    "worst_answer": 'The answer to "{question}" must become: no, not at all.\n',
+    "keep": "Keep its {trait} exactly as good as in the original. {description}\n",
     "neutral": f"Change a few words for others of the same meaning. {_KEEP}",
     "register": f"Make it casual if it is formal, and formal if it is casual. {_KEEP}",
     "dialect": f"Put it in a regional dialect of its language. {_KEEP}",
@@ -111,15 +115,32 @@ def writing_prompt(
         context="".join(fill(words["field"], name=name, value=x) for name, x in shown.items()),
     )
     trait = criterion_of(rubric, order.damages)
-    aim = fill(words[order.kind], trait=_name(rubric, trait) if trait else "")
+    aim = _damage(rubric, words, trait) if trait else words[order.kind]
     if order.of:
         content += fill(words["rewrite"], text=fields[field], aim=aim)
     else:
         content += fill(words["sample"], name=field.replace("answers.", "answer to part "), aim=aim)
     return [
         {"role": "system", "content": words["system"]},
-        {"role": "user", "content": content.lstrip()},
+        {"role": "user", "content": content.lstrip() + words["alone"]},
     ]
+
+
+def _damage(rubric: Rubric, words: Mapping[str, str], trait: Criterion) -> str:
+    """Spelt out, since a model that is only told to spoil a trait spoils them all."""
+    name, worst = _name(rubric, trait), ""
+    if not rubric.reverse_score:
+        worst = "".join(
+            fill(words["worst_answer"], question=x.question) for x in trait.sub_criteria
+        )
+        if descriptor := trait.descriptors.get("L1"):
+            worst += fill(words["worst"], trait=name, descriptor=descriptor)
+    keep = "".join(
+        fill(words["keep"], trait=_name(rubric, each), description=each.description)
+        for each in rubric.criteria
+        if each.id != trait.id and rubric.kind != "marks"
+    )
+    return fill(words["damaged"], trait=name, worst=worst, keep=keep)
 
 
 def _name(rubric: Rubric, criterion: Criterion) -> str:
