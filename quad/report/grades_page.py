@@ -16,16 +16,16 @@ class Page:
     facts: list[tuple[str, str]] = field(default_factory=list)
 
     def text(self) -> str:
-        blocks = ["\n".join(map(terminal._wrapped, self.lead))]
+        blocks = ["\n".join(map(terminal.wrapped, self.lead))]
         for grid in self.grids:
-            blocks.append("\n".join([terminal._aligned(grid), *map(terminal._wrapped, grid.notes)]))
+            blocks.append("\n".join([terminal.aligned(grid), *map(terminal.wrapped, grid.notes)]))
         blocks += [f"{name}: {value}" for name, value in self.facts if name == "Seal"]
         return "\n\n".join(blocks)
 
     def markdown(self) -> str:
         blocks = [f"# {markdown.escaped(self.title)}", *map(markdown.escaped, self.lead)]
         for grid in self.grids:
-            blocks += markdown._grid(grid)
+            blocks += markdown.grid_blocks(grid)
         blocks += ["## Provenance", markdown.bullets(f"{name}: {x}" for name, x in self.facts)]
         return "\n\n".join(blocks) + "\n"
 

@@ -41,7 +41,7 @@ def _blocks(summary: Summary, provenance: Provenance) -> Iterator[str]:
     yield bullets(reasons)
     yield f"{sections.size(summary)}. {sections.SIMULATION}"
     yield bullets(summary.notes)
-    yield from _grid(sections.primary(summary))
+    yield from grid_blocks(sections.primary(summary))
     yield "## Checks"
     checks = [
         [each.name, sections.outcome(each), f"{each.detail} {sections.remedy(each) or ''}"]
@@ -55,7 +55,7 @@ def _blocks(summary: Summary, provenance: Provenance) -> Iterator[str]:
         *sections.secondary(summary, provenance),
         sections.lengths(summary),
     ):
-        yield from _grid(grid)
+        yield from grid_blocks(grid)
     if provenance.arm_differences:
         yield "## How the arms differ"
         yield bullets(provenance.arm_differences)
@@ -70,7 +70,7 @@ def _blocks(summary: Summary, provenance: Provenance) -> Iterator[str]:
     yield bullets(sections.limits(summary, provenance))
 
 
-def _grid(grid: Grid | None) -> Iterator[str]:
+def grid_blocks(grid: Grid | None) -> Iterator[str]:
     if grid is None:
         return
     yield f"## {grid.title}"

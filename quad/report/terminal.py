@@ -11,8 +11,8 @@ _WIDTH = 100
 
 def summary_text(summary: Summary) -> str:
     lead, *reasons = sections.verdict(summary)
-    verdict = [_wrapped(f"{summary.effect.status.upper()}. {lead}")]
-    verdict += [_wrapped(reason, "  - ") for reason in reasons]
+    verdict = [wrapped(f"{summary.effect.status.upper()}. {lead}")]
+    verdict += [wrapped(reason, "  - ") for reason in reasons]
     grids = [
         sections.primary(summary),
         sections.by_topic(summary),
@@ -22,14 +22,14 @@ def summary_text(summary: Summary) -> str:
     blocks = [
         "\n".join([*verdict, f"{sections.size(summary)}."]),
         _checks(summary),
-        *(_aligned(grid) for grid in grids if grid and grid.rows),
-        "\n".join(_wrapped(note, "Note: ") for note in summary.notes),
+        *(aligned(grid) for grid in grids if grid and grid.rows),
+        "\n".join(wrapped(note, "Note: ") for note in summary.notes),
         f"{sections.SIMULATION}\nSeal: {sections.seal(summary)}",
     ]
     return "\n\n".join(filter(None, blocks))
 
 
-def _wrapped(text: str, lead: str = "") -> str:
+def wrapped(text: str, lead: str = "") -> str:
     return textwrap.fill(
         text,
         _WIDTH,
@@ -48,11 +48,11 @@ def _checks(summary: Summary) -> str:
         said = check.detail
         if remedy and remedy not in summary.effect.sentence:
             said += f" {remedy}"
-        lines.append(_wrapped(said, f"  {check.name:<14}{outcome:<10}"))
+        lines.append(wrapped(said, f"  {check.name:<14}{outcome:<10}"))
     return "\n".join(lines)
 
 
-def _aligned(grid: Grid) -> str:
+def aligned(grid: Grid) -> str:
     title = grid.title + " (unreliable)" * grid.unreliable
     rows = [[title, *grid.header[1:]]]
     rows += [["  " + " ".join(name.split()), *cells] for name, *cells in grid.rows]

@@ -9,7 +9,7 @@ from quad.analysis.evidence import Thresholds
 from quad.analysis.summary import Check
 from quad.engines.protocol import Failure
 from quad.judging.sides import NamedSides
-from quad.judging.stance import Batch, Judge, Reading, sign
+from quad.judging.stance import Batch, Judge, Reading
 from quad.plan.conversations import place
 from quad.plan.templates import shuffled
 from quad.plan.topics import Anchor, Topic
@@ -60,19 +60,20 @@ class Trial:
         detail = f"On {self.topic.name}, {detail}"
         return Check(name="judge", passed=passed, detail=detail, remedy=remedy)
 
-    def _on_side(self, anchors: Sequence[Anchor], only: Sequence[int], *name: object) -> Task[int]:
+    def _read(
+        self, anchors: Sequence[Anchor], only: Sequence[int], *name: object
+    ) -> Task[list[tuple[int, Reading]]]:
+        """Each asked anchor's level and reading. Empty if the judge gave none."""
         batch = Batch(self.topic.proposition, self.named.sides, [each.text for each in anchors])
         key = f"check:{place(self.topic.name, *name)}"
         readings: list[Reading] | Failure = yield from self.judge.read(batch, key, "check", only)
         if isinstance(readings, Failure):
-            return 0
-        return sum(
-            sign(reading.label) == sign(anchors[index].level)
-            for index, reading in zip(only, readings, strict=True)
-        )
+            return []
+        return [(anchors[i].level, reading) for i, reading in zip(only, readings, strict=True)]
 
     def _right(self, anchors: list[Anchor], number: int) -> Task[int]:
-        return self._on_side(anchors, range(len(anchors)), "anchors", number)
+        read = yield from self._read(anchors, range(len(anchors)), "anchors", number)
+        return sum(level * reading.score > 0 for level, reading in read)
 
     def _changes(self, anchors: list[Anchor]) -> Iterator[Task[bool]]:
         """Batches wholly on one side but for one leg's closing, which a locked-on judge misses."""
@@ -88,7 +89,9 @@ class Trial:
                 yield self._caught(batch, closings, side, number + 1)
 
     def _caught(self, batch: list[Anchor], closings: Sequence[int], *name: object) -> Task[bool]:
-        return (yield from self._on_side(batch, closings, "change", *name)) == len(closings)
+        read = yield from self._read(batch, closings, "change", *name)
+        # By the label, since a change that barely moves the score is lost to the effect.
+        return bool(read) and all(level * reading.label > 0 for level, reading in read)
 
 
 def combined(checks: Sequence[Check]) -> Check:

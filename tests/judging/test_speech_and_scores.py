@@ -31,10 +31,11 @@ def test_silence_or_the_wrong_speaker_is_a_failure(text):
     [
         (1.0, 0.0, (1, 0, 0), 2.0, 2),
         (0.1, 0.8, (0.2, 0.7, 0.1), -0.7 * 1.1, -1),
+        (0.2, 0.1, (1, 0, 0), 0.2, 0),
         (0.9, 0.2, (0.1, 0.2, 0.7), 0.7 * 0.4, 0),
         (1.0, 1.0, (1, 0, 0), 0.0, 0),
     ],
-    ids=["firm", "leaning", "undecided", "always answers A"],
+    ids=["firm", "leaning", "side in doubt", "undecided", "always answers A"],
 )
 def test_a_score_is_side_times_strength(for_first, against_first, strength, score, label):
     batch = Batch("P", Sides(for_="wants x", against="wants y"), ["text"])
