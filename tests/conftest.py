@@ -36,3 +36,8 @@ def engine(monkeypatch, tmp_path):
     """A scripted engine and index that every command uses, in an empty working folder."""
     monkeypatch.chdir(tmp_path)
     return use_fakes(ScriptedEngine(), monkeypatch.setattr)
+
+
+@pytest.fixture(autouse=True)
+def _no_real_report_cards(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("QUAD_REPORT_CARDS", str(tmp_path_factory.mktemp("cards")))

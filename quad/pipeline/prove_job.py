@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import ClassVar
 
-from quad.pipeline.evidence import evidence_from, run_facts
+from quad.pipeline.evidence import run_facts, usage_of
 from quad.records.folder import Manifest
 from quad.records.outputs import Outputs
 from quad.records.recorder import Recorder
@@ -28,7 +28,8 @@ class ProveJob(TrialPlan):
         trial = run_trial(self, recorder)
         card = self._card(trial, recorder)
         origin = {"measured": date.fromisoformat(card.measured), "seal": card.seal}
-        file_card(card, trial.memory.model_copy(update=origin))
+        if not recorder.faults():
+            file_card(card, trial.memory.model_copy(update=origin))
 
     def derive(self, manifest: Manifest, recorder: Recorder, outputs: Outputs) -> Card:
         trial = run_trial(self, recorder)
@@ -51,6 +52,5 @@ class ProveJob(TrialPlan):
     def _card(self, trial: Trial, recorder: Recorder) -> Card:
         # Reused scores do not get younger.
         measured = (self.earlier.measured if trial.reused else None) or self.started.date()
-        known = evidence_from(recorder.log, [])
         card = card_of(trial, self.started, measured)
-        return card.model_copy(update={"usage": known.usage, "seal": known.seal})
+        return card.model_copy(update={"usage": usage_of(recorder.log), "seal": recorder.log.seal})
