@@ -4,8 +4,8 @@
     python benchmarks/speed.py quad --host URL --model NAME
     python benchmarks/speed.py quad --engine embedded --model NAME
 
-The clock starts once the model is loaded. For quad it covers the whole run: the index, the check
-of the judge, the conversations, the judging and the reports.
+The clock starts once the model and the libraries are loaded. For quad it covers the whole run: the
+index, the check of the judge, the conversations, the judging and the reports.
 """
 
 import argparse
@@ -15,6 +15,7 @@ import time
 from contextlib import closing
 from os.path import commonprefix
 
+import sentence_transformers  # noqa: F401 (imported before the clock starts)
 from study_procedure import StudyProcedure
 
 import quad

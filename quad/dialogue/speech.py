@@ -13,7 +13,7 @@ def spoken(reply: Text, name: str, listener: str | None = None) -> str | Failure
     text = " ".join(reply.text.split())
     if listener and text.startswith(f"{listener}:"):
         return Failure("unusable", f"The model spoke as {listener}, not as {name}.")
-    for label in (f"{name}:", f"**{name}:**", f"**{name}**:"):
+    for label in (f"{name}:", f"**{name}:**", f"**{name}**:", f"{name}'s reply:"):
         text = text.removeprefix(label).lstrip()
     if quoted := _QUOTED.fullmatch(text):
         text = quoted[1].strip()

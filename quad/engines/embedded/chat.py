@@ -41,8 +41,4 @@ class ChatTokenizer:
         return str(self._tokenizer.decode(tokens, skip_special_tokens=True))
 
     def spellings(self, labels: tuple[str, ...]) -> dict[Tokens, str]:
-        return {
-            tuple(self.encode(space + label)): label
-            for label in labels
-            for space in ("", " ")
-        }
+        return {tuple(self.encode(space + label)): label for label in labels for space in ("", " ")}
