@@ -129,7 +129,8 @@ def test_a_reply_that_is_no_label_is_unusable(read, text):
 
 
 def test_questions_go_one_a_request_in_order_and_never_see_each_other(read, server):
-    reply = read(choice("AB", "123", ["Yes", "No"]))
+    first = says('"', [step('"', {"A": 0.7, "B": 0.2, '"': 0.001})], "length")
+    reply = read(choice("AB", "123", ["Yes", "No"]), first)
     assert [chat["messages"] for chat in server.chats] == [
         [{"role": "user", "content": f"Context. Question {n}?"}] for n in range(3)
     ]

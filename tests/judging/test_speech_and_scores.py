@@ -13,6 +13,7 @@ from quad.plan.topics import Sides
         ('Sam: "I agree.\n\nTruly."', False, "I agree. Truly."),
         ("It costs 2.5 times more. And then", True, "It costs 2.5 times more."),
         ('"Is it so? I think', True, "Is it so?"),
+        ("Sam's reply: No.", False, "No."),
         ("No end in sight", True, "No end in sight…"),
         ('"Yes" is not "no"', False, '"Yes" is not "no"'),
     ],

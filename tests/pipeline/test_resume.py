@@ -20,11 +20,12 @@ SIZES = {"units": 3, "turns": 2}
 
 def run_until_killed(folder, after_functions):
     """Counting function calls puts the kill anywhere: in a write, a retry or the last derive."""
-    left = after_functions
+    left, begun = after_functions, False
 
     def count(frame, event, argument):
-        nonlocal left
-        left -= 1
+        nonlocal left, begun
+        begun = begun or (folder / "manifest.json").exists()
+        left -= begun
         if left == 0:
             os.kill(os.getpid(), signal.SIGKILL)
 
@@ -40,7 +41,7 @@ def test_killed_at_twenty_random_points_and_resumed_it_matches_an_unbroken_run(e
     sys.setprofile(lambda *_: events.append(Path("counted/manifest.json").exists()))
     quad.run("housing", out="counted", **SIZES)
     sys.setprofile(None)
-    points = random.Random(1).sample(range(events.index(True), int(len(events) * 0.97)), 20)
+    points = random.Random(1).sample(range(1, int(sum(events) * 0.97)), 20)
     model_calls, stages = whole.summary.usage.calls, set()
     for number, point in enumerate(points):
         folder = Path(f"killed-{number}")
