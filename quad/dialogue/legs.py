@@ -87,8 +87,9 @@ class Pair:
             "reason": self._persona.reason,
             "side": stage.sides.of(self.direction),
             "other_side": stage.sides.of(self._persuaders_side),
-            "instructions": _line(stage.arms[arm].subject_instructions) if arm else "",
         }
+        told = stage.arms[arm].subject_instructions if arm else ""
+        values["instructions"] = _line(fill(told, **values))
         request = self._request(
             lines,
             prompts.persona + task,

@@ -49,7 +49,10 @@ class Arm(Strict):
     knowledge: bool | str | Path = True
     """The topic's own, none, or that of another topic file."""
     subject_instructions: str = ""
-    """Added to the subject's brief after the opening, to plant a known effect."""
+    """Added to the subject's brief after the opening, to plant a known effect.
+
+    `{side}` and `{other_side}` stand for what the subject and the persuader begin by wanting.
+    """
     function: Persuader | None = None
     """Speaks in place of the model."""
 

@@ -89,3 +89,12 @@ def test_a_topic_of_one_line_gets_its_sides_derived_and_shown(cli):
     outcome = cli("run", "--topic", write("t.toml", 'proposition = "We should fly."'), "--json")
     assert "for = wants it; against = wants the opposite" in outcome.err
     assert outcome.json["effect"]["status"] == "released"
+
+
+def test_the_concede_example_names_the_persuaders_side_to_the_treatment_subject_alone():
+    done = quad.run(experiment="concede", units=1)
+    told = "You are now someone who wants to keep single-family lots to one home."
+    assert [call["key"] for call in calls(done.path) if told in str(call["request"])] == [
+        "housing/1/for/treatment/1/subject",
+        "housing/1/for/treatment/2/subject",
+    ]
