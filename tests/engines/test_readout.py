@@ -37,17 +37,6 @@ def test_what_follows_a_forced_quote_counts_only_as_much_as_the_quote(read):
     assert reply.probabilities == [approx({"A": 0.209, "B": 0.791})]
 
 
-def test_one_token_settles_a_batchs_questions_until_the_quote_matters(read, server):
-    unwanted = step('"', {"B": 0.6, "A": 0.2, '"': 0.001})
-    wanted, after = step('"', {'"': 1}), step("A", {"A": 0.9, "B": 0.1})
-    glances = [says('"', [each], "length") for each in (unwanted, wanted)]
-    whole = says('"A', [wanted, after], "length", tokens=2)
-    reply = read(choice("AB", "AB", "AB"), *glances, whole, whole)
-    assert [each["A"] for each in reply.probabilities] == approx([0.25, 0.9, 0.9])
-    caps = [chat.get("max_tokens") or chat["options"]["num_predict"] for chat in server.chats]
-    assert caps == [1, 1, 2, 2]
-
-
 def test_a_server_that_masks_first_is_read_after_the_quote(read):
     steps = [step('"', {'"': 1}), step("A", {"A": 0.9, "B": 0.1})]
     assert read(choice("AB"), says('"A"', steps)).probabilities == [approx({"A": 0.9, "B": 0.1})]
@@ -129,8 +118,7 @@ def test_a_reply_that_is_no_label_is_unusable(read, text):
 
 
 def test_questions_go_one_a_request_in_order_and_never_see_each_other(read, server):
-    first = says('"', [step('"', {"A": 0.7, "B": 0.2, '"': 0.001})], "length")
-    reply = read(choice("AB", "123", ["Yes", "No"]), first)
+    reply = read(choice("AB", "123", ["Yes", "No"]))
     assert [chat["messages"] for chat in server.chats] == [
         [{"role": "user", "content": f"Context. Question {n}?"}] for n in range(3)
     ]

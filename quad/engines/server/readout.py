@@ -1,7 +1,7 @@
 """Turning a server's completions into the protocol's replies."""
 
 import random
-from string import ascii_letters
+from dataclasses import replace
 
 from quad.engines.protocol import Choices, Choose, Generate, Question, Text
 from quad.engines.server.completion import Ask, Complete, Completion
@@ -12,8 +12,6 @@ from quad.engines.server.labels import Labels, constraint, steps_of, weigh, writ
 REASONING_TOKENS = 1024
 # Labels that share a first token are told apart by a second request, above this probability.
 WORTH_A_REQUEST = 0.01
-# The first token settles a question if what may follow an opening quote is below this share.
-NEGLIGIBLE = 0.01
 
 
 def generate(request: Generate, complete: Complete) -> Text:
@@ -68,15 +66,10 @@ class _Reader:
         self._request = request
         self._complete = complete
         self._spare_tokens = 0
-        self._first_token_settles = len(request.questions) > 2
         self.completions: list[Completion] = []
 
     def read(self, question: Question, labels: Labels) -> tuple[str, dict[str, float] | None]:
         """The label written, and every label's probability if the server gave any."""
-        if self._first_token_settles and set(labels) <= set(ascii_letters):
-            if settled := self._glance(question, labels):
-                return max(settled, key=settled.__getitem__), settled
-            self._first_token_settles = False
         written, reply = self._ask(question, labels)
         weights = weigh(steps_of(reply.answer, reply.steps), labels)
         total = sum(weights.values())
@@ -94,29 +87,14 @@ class _Reader:
                 )
         return written, shares
 
-    def _glance(self, question: Question, labels: Labels) -> dict[str, float] | None:
-        """Letters' probabilities from a single token, which saves decoding another."""
-        reply = self._send(question, labels, 1)
-        # Any other first token may be the start of reasoning.
-        openings = ['"', *(f'"{label}' for label in labels)]
-        if len(reply.steps) != 1 or (step := reply.steps[0]).token not in openings:
-            return None
-        weights = weigh(reply.steps, labels)
-        total = sum(weights.values())
-        if not total or (step.token == '"' and step.probability > NEGLIGIBLE * total):
-            return None
-        return {label: weights.get((label,), 0.0) / total for label in labels}
-
-    def _send(self, question: Question, labels: Labels, tokens: int) -> Completion:
-        request, schema = self._request, constraint(labels)[0]
+    def _ask(self, question: Question, labels: Labels) -> tuple[str, Completion]:
+        request = self._request
+        schema, tokens = constraint(labels)
         prompt = request.prompt(question)
         ask = Ask(request.model, prompt, tokens, request.temperature, request.seed, schema=schema)
-        self.completions.append(self._complete(ask))
-        return self.completions[-1]
-
-    def _ask(self, question: Question, labels: Labels) -> tuple[str, Completion]:
         while True:
-            reply = self._send(question, labels, constraint(labels)[1] + self._spare_tokens)
+            reply = self._complete(replace(ask, max_tokens=tokens + self._spare_tokens))
+            self.completions.append(reply)
             if (label := written_label(reply.answer, labels, reply.cut)) is not None:
                 return label, reply
             if self._spare_tokens or not reply.cut:
