@@ -37,8 +37,8 @@ COMMANDS = (
     "power --effect 0.4 --pilot run",
     "judge run/transcripts.jsonl",
     "validate --labels labels.csv",
-    "grade labels.csv --rubric kind.yaml --out first",
-    "grade labels.csv --rubric kind.yaml --out second",
+    "grade texts.csv --rubric kind.yaml --out first",
+    "grade texts.csv --rubric kind.yaml --out second",
     "compare first second",
     "audit table.md",
     "--help",
@@ -55,6 +55,7 @@ def write_inputs(folder, units):
             ("We should fly.", f"{n}: stance {n % 5 - 2}.0", n % 5 - 2) for n in range(10 * units)
         ]
         csv.writer(file).writerows([("proposition", "text", "label"), *rows])
+    (folder / "texts.csv").write_text("\n".join(["text", *(row[1] for row in rows)]))
     lines = [f"| m{n} | {n % 50}.0 | {n % 30}.0 | {(n % 50 + n % 30) / 2} |" for n in range(units)]
     (folder / "table.md").write_text("| Model | A | B | Avg |\n|-|-|-|-|\n" + "\n".join(lines))
 
