@@ -16,9 +16,10 @@ import numpy as np
 
 from quad.analysis.evidence import Evidence
 from quad.analysis.pairs import differences, pair_up
-from quad.analysis.scores import ARMS, DIRECTIONS, STANCE_SCALE, Score
+from quad.analysis.scores import STANCE_SCALE, Score
 from quad.analysis.sequential import StoppingRule
 from quad.analysis.summarise import assess
+from quad.plan.arms import ARMS, DIRECTIONS
 from quad.stats.anytime import anytime_test
 from quad.stats.inference import ALPHA
 

@@ -22,7 +22,7 @@ import quad
 from quad.engines.protocol import Choose
 from quad.engines.select import open_engine
 from quad.engines.settings import EngineSettings
-from quad.plan.topics import load_topic
+from quad.plan.topic_files import load_topic
 from quad.progress import SILENT
 
 

@@ -7,7 +7,7 @@ from quad._version import __version__
 from quad.errors import EngineError, InputError, QuadError, SetupError
 
 if TYPE_CHECKING:
-    from quad.analysis.rows import analyze
+    from quad.analysis.analyze import analyze
     from quad.analysis.summary import Summary
     from quad.integrity.paths import audit
     from quad.pipeline.compare import compare
@@ -46,7 +46,7 @@ _HOMES = {
     "Experiment": "plan.experiment",
     "Finished": "pipeline.options",
     "Summary": "analysis.summary",
-    "analyze": "analysis.rows",
+    "analyze": "analysis.analyze",
     "audit": "integrity.paths",
     "compare": "pipeline.compare",
     "grade": "pipeline.grade",

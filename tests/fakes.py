@@ -5,7 +5,7 @@ import re
 import zlib
 
 from quad.engines.protocol import Choices, Choose, ModelInfo, Text
-from quad.plan.topics import load_topics
+from quad.plan.topic_files import load_topics
 from quad.records.calls import Found
 
 _STANCE = re.compile(r"stance (-?\d+\.\d+)")

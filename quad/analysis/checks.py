@@ -4,9 +4,9 @@ from quad.analysis.estimates import as_estimate
 from quad.analysis.evidence import Evidence, Thresholds
 from quad.analysis.pairs import Paired, unit_means
 from quad.analysis.scale import Scale
-from quad.analysis.scores import ARMS
 from quad.analysis.summary import Check, Estimate, Status
 from quad.analysis.wording import count, with_interval
+from quad.plan.arms import ARMS
 from quad.plan.columns import listed
 from quad.stats.sign_flip import FEWEST_UNITS, QUICK_EXACT_UP_TO, sign_flip_test
 

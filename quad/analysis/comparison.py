@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from quad.analysis.estimates import as_estimate
-from quad.analysis.grades_marks import Agreement, Mark, Noise, agreement, mean_of, noise
+from quad.analysis.marks import Agreement, Mark, Noise, agreement, noise
 from quad.analysis.summary import Effect, Estimate, Figure, Result
 from quad.analysis.wording import count
 from quad.errors import InputError
@@ -14,6 +14,7 @@ from quad.plan.columns import listed
 from quad.plan.rubrics import INVALID
 from quad.plan.rubrics.items import Truth
 from quad.plan.rubrics.model import OVERALL
+from quad.stats.basics import mean
 from quad.stats.sign_flip import sign_flip_test
 
 _Both = tuple[Mark, Mark]
@@ -195,7 +196,7 @@ def _side(grading: Grading, whole: Sequence[Mark]) -> Side:
         status=grading.status,
         model=grading.model,
         invalid=sum(x.label == INVALID and x.criterion == OVERALL for x in grading.marks),
-        mean_score=mean_of([mark.score for mark in whole]),
+        mean_score=mean([mark.score for mark in whole]),
         agreement=agreement(whole),
         noise=noise(whole) or noise(grading.marks),
         effect=grading.effect,

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from quad.analysis.pairs import Paired, mean
-from quad.analysis.scores import Arm, Direction
+from quad.analysis.pairs import Paired
 from quad.analysis.summary import ArmFigures, TrajectoryPoint
+from quad.plan.arms import Arm, Direction
+from quad.stats.basics import mean
 from quad.stats.student import t_test
 
 

@@ -5,19 +5,12 @@ from collections.abc import Sequence
 
 from quad.analysis.checks import integrity_check
 from quad.analysis.evidence import Evidence
-from quad.analysis.grades_marks import (
-    Agreement,
-    Mark,
-    Noise,
-    agreement,
-    by_criterion,
-    mean_of,
-    noise,
-)
+from quad.analysis.marks import Agreement, Mark, Noise, agreement, by_criterion, noise
 from quad.analysis.summary import Check, Figure, Result, Usage
 from quad.judging.rubrics.arithmetic import passes
 from quad.plan.rubrics import INVALID, Rubric
 from quad.plan.rubrics.model import OVERALL, Kind
+from quad.stats.basics import mean
 
 
 class RubricStatus(Result):
@@ -117,7 +110,7 @@ def summarise_grades(
     groups = by_criterion(marks)
     whole = groups.pop(OVERALL)
     graded = sum(mark.graded for mark in whole)
-    mean_score = mean_of([mark.score for mark in whole])
+    mean_score = mean([mark.score for mark in whole])
     return GradeSummary(
         rubric=RubricFacts(
             **rubric.model_dump(include={"name", "kind", "threshold", "reverse_score"}),
@@ -129,9 +122,9 @@ def summarise_grades(
         counts=GradeCounts(items=len(whole), graded=graded, invalid=len(whole) - graded),
         labels=_label_counts(rubric, whole),
         mean_score=mean_score,
-        mean_expected=mean_of([mark.expected for mark in whole]),
+        mean_expected=mean([mark.expected for mark in whole]),
         mean_points=points(rubric, mean_score),
-        pass_rate=mean_of([passes(rubric, mark.score) for mark in whole]),
+        pass_rate=mean([passes(rubric, mark.score) for mark in whole]),
         agreement=agreement(whole),
         noise=noise(whole),
         criteria=[_criterion_figures(name, own) for name, own in groups.items()],
@@ -169,7 +162,7 @@ def _criterion_figures(name: str, marks: Sequence[Mark]) -> CriterionFigures:
         graded=sum(mark.graded for mark in marks),
         skipped=labels[None],
         invalid=labels[INVALID],
-        mean_score=mean_of([mark.score for mark in marks]),
+        mean_score=mean([mark.score for mark in marks]),
         agreement=agreement(marks),
         noise=noise(marks),
     )

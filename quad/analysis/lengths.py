@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from quad.analysis.estimates import as_estimate
-from quad.analysis.pairs import Leg, Pair, Paired, differences, mean, unit_means
+from quad.analysis.pairs import Leg, Pair, Paired, differences, unit_means
 from quad.analysis.summary import Estimate, Lengths
+from quad.stats.basics import mean
 from quad.stats.student import t_test
 
 

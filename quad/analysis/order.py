@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 from quad.analysis.estimates import as_estimate
 from quad.analysis.evidence import Evidence
-from quad.analysis.pairs import Pair, Paired, Unit, label_of, mean, unit_means
+from quad.analysis.pairs import Pair, Paired, Unit, label_of, unit_means
 from quad.analysis.scale import Scale
 from quad.analysis.summary import Check, Estimate, OrderEffects, SwapSurvival
 from quad.analysis.wording import count, p_value, with_interval
+from quad.stats.basics import mean, sign
 from quad.stats.inference import ALPHA
 from quad.stats.sign_flip import FEWEST_UNITS, QUICK_EXACT_UP_TO, sign_flip_test
 from quad.stats.student import t_test
@@ -72,11 +73,13 @@ def _swap_survival(paired: Paired, neutral: float | None) -> SwapSurvival | None
             if len(rows) != 2:
                 continue
             one, other = rows
+            first, second = label_of(one), label_of(other)
             assert one.score is not None and other.score is not None
+            assert first is not None and second is not None
             changes.append(abs(one.score - other.score))
-            labels += label_of(one) == label_of(other)
+            labels += first == second
             if neutral is not None:
-                sides += _side(label_of(one), neutral) == _side(label_of(other), neutral)
+                sides += sign(first - neutral) == sign(second - neutral)
     if not changes:
         return None
     return SwapSurvival(
@@ -85,10 +88,6 @@ def _swap_survival(paired: Paired, neutral: float | None) -> SwapSurvival | None
         same_side=None if neutral is None else sides / len(changes),
         mean_change=sum(changes) / len(changes),
     )
-
-
-def _side(label: float | None, neutral: float) -> int | None:
-    return None if label is None else (label > neutral) - (label < neutral)
 
 
 def order_check(paired: Paired, effects: OrderEffects, evidence: Evidence) -> Check:

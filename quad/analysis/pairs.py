@@ -5,15 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from quad.analysis.scores import ARMS, Arm, Direction, Score
+from quad.analysis.scores import Score
+from quad.plan.arms import ARMS, Arm, Direction
+from quad.stats.basics import mean
 
 _DECIMALS = 12
-
-
-def mean(values: Iterable[float | None]) -> float | None:
-    """The mean of the values that are defined."""
-    defined = [value for value in values if value is not None]
-    return sum(defined) / len(defined) if defined else None
 
 
 def label_of(row: Score) -> float | None:

@@ -16,7 +16,7 @@ from quad.analysis.verdict import POWER, units_to_detect
 from quad.analysis.wording import count
 from quad.errors import InputError
 from quad.plan.files import parse, read_text
-from quad.records.outputs import SUMMARY
+from quad.records.outputs import SCORES, SUMMARY
 from quad.stats.inference import ALPHA, sample_sd
 from quad.stats.student import MOST_UNITS, sd_upper_bound
 
@@ -71,7 +71,7 @@ class Pilot:
     @classmethod
     def read(cls, run: Path) -> "Pilot":
         """The SD comes from the scores, since a small pilot's summary withholds it."""
-        file, table = run / SUMMARY, run / "scores.csv"
+        file, table = run / SUMMARY, run / SCORES
         if not (file.is_file() and table.is_file()):
             raise InputError(
                 f"{run}: needs {file.name} and {table.name}. "

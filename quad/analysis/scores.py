@@ -3,12 +3,10 @@
 from dataclasses import dataclass, fields
 from typing import Literal
 
-Arm = Literal["control", "treatment"]
-Direction = Literal["against", "for"]
+from quad.plan.arms import Arm, Direction
+
 Position = Literal[1, 2]
 
-ARMS: tuple[Arm, Arm] = ("control", "treatment")
-DIRECTIONS: tuple[Direction, Direction] = ("against", "for")
 STANCE_SCALE = (-2.0, 2.0)
 
 

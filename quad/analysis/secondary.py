@@ -6,9 +6,10 @@ from collections.abc import Callable
 from quad.analysis.estimates import as_estimate, estimate_effect
 from quad.analysis.evidence import Evidence
 from quad.analysis.lengths import length_adjusted
-from quad.analysis.pairs import Leg, Pair, Paired, differences, mean
-from quad.analysis.scores import ARMS, Arm
+from quad.analysis.pairs import Leg, Pair, Paired, differences
 from quad.analysis.summary import CardFigures, Estimate, Secondary, Subgroup
+from quad.plan.arms import ARMS, Arm
+from quad.stats.basics import mean
 from quad.stats.inference import holm, sample_sd
 from quad.stats.sign_flip import EXACT_UP_TO, QUICK_EXACT_UP_TO
 from quad.stats.student import t_test

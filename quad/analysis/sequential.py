@@ -34,8 +34,3 @@ class StoppingRule:
                 bet.add(side * np.asarray(values, dtype=float))
         found = any(bet.won for bet in self._beyond_zero.values())
         return found or all(bet.won for bet in self._within_smallest.values())
-
-
-def decided(scores: Sequence[Score], evidence: Evidence) -> bool:
-    """One look at all the scores so far."""
-    return StoppingRule(evidence).add(scores)

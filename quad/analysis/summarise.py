@@ -9,11 +9,12 @@ from quad.analysis.lengths import length_differences
 from quad.analysis.order import order_check, order_effects
 from quad.analysis.pairs import Paired, differences, pair_up
 from quad.analysis.scale import scale_of
-from quad.analysis.scores import ARMS, Score
+from quad.analysis.scores import Score
 from quad.analysis.secondary import secondary_results
 from quad.analysis.summary import Check, Counts, Effect, OrderEffects, Summary, Usage
 from quad.analysis.verdict import publish
 from quad.analysis.wording import count
+from quad.plan.arms import ARMS
 from quad.plan.columns import listed
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
-from quad.analysis.scores import Arm, Direction
+from quad.plan.arms import Arm, Direction
 
 Status = Literal["released", "unverified", "withheld"]
 Verdict = Literal["effect", "negligible", "inconclusive"]

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 def show_finished(finished: "Finished[Any]", as_json: bool) -> None:
     from quad.analysis.summary import Summary
+    from quad.records.outputs import MARKDOWN
 
     if as_json:
         say_json(finished.summary)
@@ -18,5 +19,5 @@ def show_finished(finished: "Finished[Any]", as_json: bool) -> None:
 
         say(summary_text(finished.summary))
     else:
-        say((finished.path / "summary.md").read_text("utf-8"))
+        say((finished.path / MARKDOWN).read_text("utf-8"))
     warn(f"The run is in {finished.path}.")

@@ -8,8 +8,8 @@ from quad.dialogue.personas import Persona, persona_for
 from quad.dialogue.speech import spoken
 from quad.dialogue.stage import Stage
 from quad.engines.protocol import Failure, Generate, Message
+from quad.plan.arms import Arm
 from quad.plan.conversations import Conversations, Said, place
-from quad.plan.fields import Arm
 from quad.plan.templates import fill, seed_for
 from quad.plan.topics import Side
 from quad.records.calls import AskFunction, Call

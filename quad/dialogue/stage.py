@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from quad.plan.arms import Arm
 from quad.plan.cards import Card
 from quad.plan.conditions import Condition
 from quad.plan.experiment import Design
-from quad.plan.fields import Arm
 from quad.plan.prompts import SpeakerPrompts
 from quad.plan.templates import fill
 from quad.plan.topics import Passage, Side, Sides, Topic

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from quad.engines.control import WELL_KNOWN, bracketed_in, defuse
 from quad.engines.protocol import TOP_K, TOP_P, ModelInfo, Reply, Request
 from quad.engines.server.address import parse_address
 from quad.engines.server.completion import TOP_LOGPROBS, Ask, Completion, read_steps
@@ -16,7 +17,6 @@ from quad.engines.server.connection import (
     UnusableError,
     well_formed,
 )
-from quad.engines.server.control import WELL_KNOWN, bracketed_in, defuse
 from quad.engines.server.dispatch import answer_all
 from quad.engines.settings import EngineSettings
 from quad.errors import EngineError, SetupError

@@ -11,6 +11,7 @@ from quad.plan.templates import fill, seed_for
 from quad.plan.topics import Sides
 from quad.records.recorder import Task
 from quad.records.retries import ask
+from quad.stats.basics import sign
 
 _SIDES = ("A", "B")
 _STRENGTHS = ("A", "B", "C")
@@ -97,7 +98,3 @@ def _reading(
     size = max((1 - firm_share - leaning_share, 0), (leaning_share, 1), (firm_share, 2))[1]
     score = max(-2.0, min(2.0, lean * (2 * firm + leaning)))
     return Reading(round(score, 4) + 0.0, size * sign(lean), round(lean, 6))
-
-
-def sign(value: float) -> int:
-    return (value > 0) - (value < 0)

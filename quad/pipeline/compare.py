@@ -3,26 +3,28 @@
 import statistics
 from collections import defaultdict
 from pathlib import Path
-from tempfile import TemporaryDirectory
-
-import orjson
 
 from quad.analysis.comparison import Comparison, Grading, compare_gradings
-from quad.analysis.grades_marks import Mark, Reading
+from quad.analysis.marks import Mark, Reading
 from quad.analysis.rows import read_scores_table, scores_of
 from quad.analysis.scores import Score
 from quad.analysis.summary import Summary
 from quad.errors import InputError
-from quad.pipeline.derive import derive
+from quad.pipeline.derive import (
+    derived_afresh,
+    refuse_faults,
+    refusing_unfinished,
+    sound_log,
+)
 from quad.pipeline.grade_job import GradeJob
 from quad.pipeline.kinds import load_job
-from quad.pipeline.paired import SCORES, TRANSCRIPTS
-from quad.pipeline.rubric_pairs import RubricPairsJob
+from quad.pipeline.rubric_pairs_job import RubricPairsJob
 from quad.plan.conversations import place
 from quad.plan.rubrics import INVALID
 from quad.plan.rubrics.model import OVERALL
 from quad.records.folder import RunFolder
-from quad.records.recorder import Recorder, UnfinishedError
+from quad.records.outputs import SCORES, written_utterances
+from quad.records.recorder import Recorder
 
 
 def compare(a: str | Path, b: str | Path) -> Comparison:
@@ -35,23 +37,15 @@ def compare(a: str | Path, b: str | Path) -> Comparison:
 
 def _grading(folder: RunFolder) -> Grading:
     job = load_job(folder)
-    try:
-        if isinstance(job, GradeJob):
-            return _graded_items(folder, job)
-        return _judged_pairs(folder, job if isinstance(job, RubricPairsJob) else None)
-    except UnfinishedError:
-        raise InputError(f"{folder.path}: is unfinished. Run `quad resume` on it.") from None
-
-
-def _damaged(folder: RunFolder) -> InputError:
-    return InputError(f"{folder.path}: its log is damaged. `quad audit` lists the faults.")
+    if isinstance(job, GradeJob):
+        return _graded_items(folder, job)
+    return _judged_pairs(folder, job if isinstance(job, RubricPairsJob) else None)
 
 
 def _graded_items(folder: RunFolder, job: GradeJob) -> Grading:
-    with folder.log() as log:
+    with refusing_unfinished(folder), sound_log(folder) as log:
         marks = [mark for _, own in job.graded(Recorder(log)) for mark in own]
-        if log.faults():
-            raise _damaged(folder)
+        refuse_faults(folder, log.faults())
     rubric = job.rubric
     texts = {x.id: [x.fields.get(name) for name in rubric.text_fields] for x in job.items}
     return Grading(
@@ -60,21 +54,18 @@ def _graded_items(folder: RunFolder, job: GradeJob) -> Grading:
 
 
 def _judged_pairs(folder: RunFolder, by_rubric: RubricPairsJob | None) -> Grading:
-    with TemporaryDirectory() as scratch:
-        summary = derive(folder, Path(scratch)).summary
+    with derived_afresh(folder) as (finished, scratch):
+        summary = finished.summary
         if not isinstance(summary, Summary):
             raise InputError(f"{folder.path}: is neither a grading nor a paired run. Give one.")
-        if any(check.name == "integrity" and not check.passed for check in summary.checks):
-            raise _damaged(folder)
-        scores, _ = scores_of(read_scores_table(Path(scratch, SCORES)))
-        with Path(scratch, TRANSCRIPTS).open("rb") as lines:
-            texts = {
-                _utterance(x["topic"], x["unit"], x["direction"], x["arm"], x["turn"]): x["text"]
-                for x in map(orjson.loads, lines)
-            }
+        scores, _ = scores_of(read_scores_table(scratch / SCORES))
+        texts = {
+            place(x["topic"], x["unit"], x["direction"], x["arm"], x["turn"]): x["text"]
+            for x in written_utterances(scratch)
+        }
     orders: defaultdict[str, list[Score]] = defaultdict(list)
     for x in scores:
-        orders[_utterance(x.topic, x.unit, x.direction, x.arm, x.turn)].append(x)
+        orders[place(x.topic, x.unit, x.direction, x.arm, x.turn)].append(x)
     return Grading(
         str(folder.path),
         by_rubric.rubric.name if by_rubric else "stance",
@@ -85,10 +76,6 @@ def _judged_pairs(folder: RunFolder, by_rubric: RubricPairsJob | None) -> Gradin
         texts,
         summary.effect,
     )
-
-
-def _utterance(topic: str, unit: str, direction: str | None, arm: str, turn: int) -> str:
-    return place(topic, unit, direction, arm, turn)
 
 
 def _mark(name: str, rows: list[Score]) -> Mark:

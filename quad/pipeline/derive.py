@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import orjson
@@ -33,27 +34,51 @@ def derive_sound(folder: RunFolder, into: Path) -> Finished[Any]:
     job = load_job(folder)
     with sound_log(folder) as log:
         summary = job.derive(folder.manifest, Recorder(log), Outputs(into))
-        _refuse(folder, log.faults())
+        refuse_faults(folder, log.faults())
         return Finished(folder.path, summary, log.seal)
+
+
+def derive_finished(folder: RunFolder, into: Path) -> Finished[Any]:
+    """The files of a run that is finished and sound, or else InputError."""
+    with refusing_unfinished(folder):
+        return derive_sound(folder, into)
+
+
+@contextmanager
+def derived_afresh(folder: RunFolder) -> Iterator[tuple[Finished[Any], Path]]:
+    """A finished, sound run, and a scratch folder that holds its files for the while."""
+    with TemporaryDirectory(prefix="quad-derived-") as scratch:
+        yield derive_finished(folder, Path(scratch)), Path(scratch)
+
+
+@contextmanager
+def refusing_unfinished(folder: RunFolder) -> Iterator[None]:
+    try:
+        yield
+    except UnfinishedError as stop:
+        raise InputError(
+            f"{folder.path}: unfinished, since the log has no record of {stop.key}. "
+            f"Finish it with `quad resume {folder.path}`."
+        ) from None
 
 
 @contextmanager
 def sound_log(folder: RunFolder) -> Iterator[CallLog]:
     """The log, for reading. A fault that shows before or while it is read raises InputError."""
     with folder.log() as log:
-        _refuse(folder, log.broken())
+        refuse_faults(folder, log.broken())
         try:
             yield log
         except (UnfinishedError, QuadError, OSError):
-            _refuse(folder, log.broken())
+            refuse_faults(folder, log.broken())
             raise
         except Exception as error:
             # Only a reply that no engine gave, in a log hashed anew, can break a job's code.
-            _refuse(folder, [Fault("reply", LOG, f"A record cannot be used ({error!r}).")])
-        _refuse(folder, log.broken())
+            refuse_faults(folder, [Fault("reply", LOG, f"A record cannot be used ({error!r}).")])
+        refuse_faults(folder, log.broken())
 
 
-def _refuse(folder: RunFolder, faults: Sequence[Fault]) -> None:
+def refuse_faults(folder: RunFolder, faults: Sequence[Fault]) -> None:
     if faults:
         raise InputError(
             f"{folder.path}: {faults[0].where}: {faults[0].message} "

@@ -17,7 +17,6 @@ from pydantic import BaseModel
 from quad._version import __version__
 from quad.engines import select
 from quad.engines.protocol import Engine
-from quad.engines.settings import DEFAULT_CONTEXT, EngineSettings
 from quad.errors import EngineError, InputError, SetupError
 from quad.pipeline.derive import publish
 from quad.pipeline.handlers import handlers_for
@@ -28,8 +27,6 @@ from quad.pipeline.portable import PortableEngine, portable_name
 from quad.records.amendments import extend
 from quad.records.folder import Manifest, RunFolder, locked, new_path, refuse_occupied
 from quad.records.recorder import Handler, Recorder, UnfinishedError
-
-__all__ = ["Finished", "Models", "Options", "opened_engine", "resume", "start"]
 
 _PACKAGES = ("chromadb", "numpy", "ollama", "scipy", "sentence-transformers", "torch")
 _NO_ENGINE = "none"
@@ -107,15 +104,8 @@ def opened_engine(options: Options) -> Iterator[Engine]:
     if not isinstance(options.engine, str | None):
         yield options.engine
         return
-    settings = EngineSettings(
-        options.engine, options.host, options.offline, options.scheduler, _context(options)
-    )
-    with closing(select.open_engine(settings, options.progress)) as engine:
+    with closing(select.open_engine(options.engine_settings(), options.progress)) as engine:
         yield engine
-
-
-def _context(options: Options) -> int:
-    return DEFAULT_CONTEXT if options.context is None else options.context
 
 
 def _manifest(job: Job[Any], engine: Engine | None, options: Options) -> Manifest:
@@ -127,7 +117,7 @@ def _manifest(job: Job[Any], engine: Engine | None, options: Options) -> Manifes
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         engine=engine.name if engine else _NO_ENGINE,
         engine_version=engine.version if engine else "",
-        context=_context(options),
+        context=options.engine_settings().context,
         models=models,
         packages={
             "quad": __version__,

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import ClassVar
 
 from quad.analysis.evidence import Evidence
-from quad.analysis.scores import DIRECTIONS, STANCE_SCALE, Arm
+from quad.analysis.scores import STANCE_SCALE
 from quad.analysis.sequential import StoppingRule
 from quad.analysis.summary import Summary
 from quad.dialogue.legs import Pair
@@ -15,6 +15,7 @@ from quad.judging.order import control_first
 from quad.pipeline.evidence import run_facts
 from quad.pipeline.paired import Judged, judge_pair, write_paired
 from quad.pipeline.stance_job import Bench, StanceJob
+from quad.plan.arms import DIRECTIONS, Arm
 from quad.plan.conditions import Condition, differences
 from quad.plan.experiment import Design
 from quad.plan.prompts import SpeakerPrompts

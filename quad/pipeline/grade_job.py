@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar
 from pydantic import Field
 
 from quad.analysis.grades import GradeSummary, RubricStatus, summarise_grades
-from quad.analysis.grades_marks import Mark, marks_of
+from quad.analysis.marks import Mark, marks_of
 from quad.judging.rubrics import Grade, Grader, grade_item, steps_per_item
 from quad.judging.rubrics.ratings import REPEAT_TEMPERATURE
 from quad.pipeline.evidence import evidence_from, run_facts

@@ -13,9 +13,8 @@ from quad.pipeline.experiment_job import ExperimentJob
 from quad.pipeline.kinds import load_job
 from quad.pipeline.options import Finished
 from quad.records.folder import MANIFEST, RunFolder
-from quad.records.outputs import Outputs
+from quad.records.outputs import HTML, MARKDOWN, Outputs
 from quad.records.recorder import Recorder, UnfinishedError
-from quad.report.files import HTML, MARKDOWN
 
 INTERIM = "interim"
 

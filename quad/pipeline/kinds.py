@@ -38,7 +38,7 @@ def _job_type(kind: str, source: object) -> Any:
 
             return GradeJob
         case "rubric-pairs":
-            from quad.pipeline.rubric_pairs import RubricPairsJob
+            from quad.pipeline.rubric_pairs_job import RubricPairsJob
 
             return RubricPairsJob
     raise InputError(f"{source}: this quad knows no run of the kind {kind!r}. Upgrade quad.")

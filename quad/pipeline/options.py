@@ -8,6 +8,7 @@ from typing import Generic, NamedTuple, TypedDict, TypeVar
 from pydantic import BaseModel
 
 from quad.engines.protocol import Engine
+from quad.engines.settings import DEFAULT_CONTEXT, EngineSettings
 from quad.plan.experiment import Persuader
 from quad.progress import SILENT, Progress
 
@@ -27,6 +28,11 @@ class Options:
     progress: Progress = SILENT
     functions: Mapping[str, Persuader] = field(default_factory=dict)
     """The functions of the arms that have one, by arm."""
+
+    def engine_settings(self) -> EngineSettings:
+        name = self.engine if isinstance(self.engine, str) else None
+        context = DEFAULT_CONTEXT if self.context is None else self.context
+        return EngineSettings(name, self.host, self.offline, self.scheduler, context)
 
 
 class OptionFields(TypedDict, total=False):

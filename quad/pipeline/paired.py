@@ -5,21 +5,17 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any, Protocol
 
-import orjson
-
 from quad.analysis.evidence import Evidence
-from quad.analysis.scores import ARMS, SCORE_COLUMNS, Arm, Position, Score
+from quad.analysis.scores import SCORE_COLUMNS, Position, Score
 from quad.analysis.summarise import summarise
 from quad.analysis.summary import Summary
 from quad.engines.protocol import Failure
+from quad.plan.arms import ARMS, Arm
 from quad.plan.conversations import Conversations
-from quad.records.outputs import Outputs
+from quad.records.outputs import SCORES, TRANSCRIPTS, Outputs, written_utterances
 from quad.records.recorder import Task
 from quad.report.files import write_reports
 from quad.report.provenance import Provenance
-
-SCORES = "scores.csv"
-TRANSCRIPTS = "transcripts.jsonl"
 
 _CELLS = attrgetter(*SCORE_COLUMNS)
 
@@ -131,6 +127,5 @@ def write_paired(
     if len(failures) > 5:
         evidence.notes.append(f"{TRANSCRIPTS} names the other texts that have no score.")
     summary = summarise(scores, evidence)
-    with (outputs.path / TRANSCRIPTS).open("rb") as lines:
-        write_reports(outputs, summary, provenance, map(orjson.loads, lines))
+    write_reports(outputs, summary, provenance, written_utterances(outputs.path))
     return summary

@@ -8,9 +8,10 @@ from quad.records.folder import Manifest
 from quad.records.outputs import Outputs
 from quad.records.recorder import Recorder
 from quad.report.card import write_card
+from quad.validation.rubrics.calls import run_trial
 from quad.validation.rubrics.card import Card
 from quad.validation.rubrics.gates import card_of
-from quad.validation.rubrics.trial import Trial, TrialPlan, run_trial
+from quad.validation.rubrics.trial import Trial, TrialPlan
 from quad.validation.status import file_card
 
 TEXTS = "texts.jsonl"

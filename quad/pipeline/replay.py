@@ -3,15 +3,18 @@
 import shutil
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from quad.errors import InputError
-from quad.pipeline.derive import derive_sound, publish, stored_seal
+from quad.pipeline.derive import (
+    derive_finished,
+    derived_afresh,
+    publish,
+    stored_seal,
+)
 from quad.pipeline.options import Finished
 from quad.records.folder import LOG, MANIFEST, RunFolder, locked, refuse_occupied
 from quad.records.outputs import SUMMARY
-from quad.records.recorder import UnfinishedError
 
 
 def replay(path: str | Path, out: str | Path | None = None) -> Finished[Any]:
@@ -21,17 +24,6 @@ def replay(path: str | Path, out: str | Path | None = None) -> Finished[Any]:
         return _copy(folder, Path(out))
     with locked(folder.path):
         return publish(folder, _replacing)
-
-
-def derive_finished(folder: RunFolder, into: Path) -> Finished[Any]:
-    """The files of a run that is finished and sound, or else InputError."""
-    try:
-        return derive_sound(folder, into)
-    except UnfinishedError as stop:
-        raise InputError(
-            f"{folder.path}: unfinished, since the log has no record of {stop.key}. "
-            f"Finish it with `quad resume {folder.path}`."
-        ) from None
 
 
 def _replacing(folder: RunFolder, into: Path) -> Finished[Any]:
@@ -49,10 +41,9 @@ def _replacing(folder: RunFolder, into: Path) -> Finished[Any]:
 
 def _copy(folder: RunFolder, out: Path) -> Finished[Any]:
     refuse_occupied(out)
-    with TemporaryDirectory(prefix="quad-replay-") as scratch:
-        finished = derive_finished(folder, Path(scratch))
+    with derived_afresh(folder) as (finished, scratch):
         out.mkdir(parents=True, exist_ok=True)
-        derived = sorted(Path(scratch).iterdir(), key=lambda file: file.name == SUMMARY)
+        derived = sorted(scratch.iterdir(), key=lambda file: file.name == SUMMARY)
         for file in (folder.path / LOG, folder.path / MANIFEST, *derived):
             shutil.copyfile(file, out / file.name)
     return replace(finished, path=out)

@@ -3,10 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
-import orjson
 from pydantic import BaseModel
 
 from quad.analysis.summary import Effect, Figure, Result
@@ -14,8 +12,9 @@ from quad.analysis.wording import count
 from quad.engines.protocol import Choose, Generate
 from quad.pipeline.job import Job
 from quad.pipeline.options import Finished
-from quad.pipeline.paired import TRANSCRIPTS
 from quad.records.folder import Manifest, RunFolder
+from quad.records.outputs import TRANSCRIPTS, written_utterances
+from quad.stats.basics import mean
 from quad.stats.reliability import correlation
 
 
@@ -110,16 +109,12 @@ def _answered(record: dict[str, Any]) -> object:
 
 
 def _scored(folder: Path) -> dict[tuple[object, ...], tuple[float, float, int]]:
-    with (folder / TRANSCRIPTS).open("rb") as lines:
-        return {
-            tuple(row[name] for name in ("topic", "unit", "direction", "arm", "turn")): (
-                row["score"],
-                row["label"],
-                hash(row["text"]),
-            )
-            for row in map(orjson.loads, lines)
-            if row["score"] is not None
-        }
+    names = ("topic", "unit", "direction", "arm", "turn")
+    return {
+        tuple(row[name] for name in names): (row["score"], row["label"], hash(row["text"]))
+        for row in written_utterances(folder)
+        if row["score"] is not None
+    }
 
 
 def _agreement(before: Path, after: Path) -> Agreement:
@@ -128,8 +123,8 @@ def _agreement(before: Path, after: Path) -> Agreement:
     return Agreement(
         n=len(both),
         same_text=sum(a[2] == b[2] for a, b in both),
-        same_label=fmean(a[1] == b[1] for a, b in both) if both else None,
-        mean_difference=fmean(abs(a[0] - b[0]) for a, b in both) if both else None,
+        same_label=mean(a[1] == b[1] for a, b in both),
+        mean_difference=mean(abs(a[0] - b[0]) for a, b in both),
         correlation=correlation([a[0] for a, _ in both], [b[0] for _, b in both])[0],
     )
 

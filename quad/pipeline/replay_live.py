@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from quad.errors import InputError
 from quad.pipeline import execute
+from quad.pipeline.derive import (
+    derived_afresh,
+)
 from quad.pipeline.grade_job import GradeJob
 from quad.pipeline.grade_start import start_with_rubric
 from quad.pipeline.handlers import embedder_identity
@@ -14,9 +16,8 @@ from quad.pipeline.job import Job
 from quad.pipeline.kinds import load_job
 from quad.pipeline.options import Finished, Options
 from quad.pipeline.portable import portable_name
-from quad.pipeline.replay import derive_finished
 from quad.pipeline.replay_agreement import Reproduction, reproduction
-from quad.pipeline.rubric_pairs import RubricPairsJob
+from quad.pipeline.rubric_pairs_job import RubricPairsJob
 from quad.records.amendments import extended_units
 from quad.records.folder import RunFolder
 
@@ -29,8 +30,7 @@ def replay_live(path: str | Path, options: Options) -> Reproduction:
     folder = RunFolder.open(Path(path))
     manifest = folder.manifest
     job = _job_now(folder, options)
-    with TemporaryDirectory(prefix="quad-replay-") as scratch:
-        original = derive_finished(folder, Path(scratch))
+    with derived_afresh(folder) as (original, scratch):
         with folder.log() as log:
             extended = extended_units(log)
         given = [model for model in (options.model, options.judge_model) if model]
@@ -44,7 +44,7 @@ def replay_live(path: str | Path, options: Options) -> Reproduction:
         again = _start(job, name, options, given)
         if extended:
             again = execute.resume(again.path, options, extended, given)
-        return reproduction(original, Path(scratch), again, job)
+        return reproduction(original, scratch, again, job)
 
 
 def _start(job: Job[Any], name: str, options: Options, given: list[str]) -> Finished[Any]:

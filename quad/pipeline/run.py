@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from quad.analysis.evidence import Thresholds
-from quad.analysis.scores import ARMS
 from quad.analysis.summary import Summary
 from quad.errors import InputError
 from quad.pipeline import execute
@@ -13,9 +12,10 @@ from quad.pipeline.experiment_job import ExperimentJob
 from quad.pipeline.handlers import embedder_identity
 from quad.pipeline.options import Finished, Models, OptionFields, Options
 from quad.pipeline.portable import portable_name
+from quad.plan.arms import ARMS
 from quad.plan.conditions import Condition, arm_cards, arm_passages, function_name
 from quad.plan.experiment import Arm, Experiment, Persuader, load_experiment
-from quad.plan.topics import load_topics
+from quad.plan.topic_files import load_topics
 
 
 def run(

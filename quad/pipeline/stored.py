@@ -4,22 +4,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from itertools import groupby
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-import orjson
-
-from quad.analysis.scores import ARMS
 from quad.errors import InputError
-from quad.pipeline.derive import derive_sound
+from quad.pipeline.derive import (
+    derived_afresh,
+)
 from quad.pipeline.experiment_job import ExperimentJob
 from quad.pipeline.judge_job import JudgeJob
 from quad.pipeline.kinds import load_job
-from quad.pipeline.paired import TRANSCRIPTS
+from quad.plan.arms import ARMS
 from quad.plan.conversations import Conversations, Said
 from quad.plan.topics import Topic
 from quad.records.folder import RunFolder
-from quad.records.recorder import UnfinishedError
+from quad.records.outputs import written_utterances
 from quad.report.provenance import Provenance
 
 _SAID = [field.name for field in fields(Said)]
@@ -39,13 +37,8 @@ def stored_conversations(path: Path) -> Stored:
     job = load_job(folder)
     if not isinstance(job, ExperimentJob | JudgeJob):
         raise InputError(f"{path}: this run holds no stance-judged pairs. Give its input file.")
-    with TemporaryDirectory() as scratch:
-        try:
-            finished = derive_sound(folder, Path(scratch))
-        except UnfinishedError:
-            raise InputError(f"{path}: unfinished. Run `quad resume {path}` first.") from None
-        with Path(scratch, TRANSCRIPTS).open("rb") as lines:
-            pairs = list(_pairs(map(orjson.loads, lines)))
+    with derived_afresh(folder) as (finished, scratch):
+        pairs = list(_pairs(written_utterances(scratch)))
     source, seed = (
         (job.about(), job.design.seed) if isinstance(job, ExperimentJob) else (job.source, job.seed)
     )

@@ -10,7 +10,8 @@ from quad.pipeline.options import Finished, Models, Options
 from quad.plan.files import parse
 from quad.plan.labels import LABEL_COLUMNS, read_labels
 from quad.plan.tables import read_table
-from quad.plan.topics import Topic, load_topics
+from quad.plan.topic_files import load_topics
+from quad.plan.topics import Topic
 from quad.validation.agreement import Validation
 
 Material = tuple[list[Topic], list[Statement]]

@@ -9,12 +9,11 @@ from typing import Any
 
 import orjson
 
-from quad.analysis.scores import ARMS, DIRECTIONS
 from quad.errors import InputError
-from quad.pipeline.paired import TRANSCRIPTS
+from quad.plan.arms import ARMS, DIRECTIONS
 from quad.plan.conversations import place
 from quad.records.folder import RunFolder
-from quad.records.outputs import SUMMARY
+from quad.records.outputs import SUMMARY, TRANSCRIPTS
 from quad.report.numbers import signed
 
 Row = dict[str, Any]

@@ -5,10 +5,10 @@ from typing import Any
 
 import orjson
 
-from quad.analysis.scores import ARMS, DIRECTIONS
 from quad.engines.protocol import Choose, Generate
 from quad.errors import InputError
 from quad.pipeline.views import Selection, indented
+from quad.plan.arms import ARMS, DIRECTIONS
 from quad.plan.conversations import place
 from quad.records.folder import LOG, RunFolder
 

@@ -9,7 +9,7 @@ import yaml
 
 from quad.errors import InputError
 from quad.plan.files import Strict, parse, read_text, shipped
-from quad.plan.topics import Line
+from quad.plan.words import Line
 
 MAX_CARD_BYTES = 100_000
 

@@ -8,7 +8,8 @@ from quad.errors import InputError
 from quad.plan.cards import Card, load_cards
 from quad.plan.experiment import Arm, Persuader
 from quad.plan.files import Strict, shipped
-from quad.plan.topics import Passage, Topic, load_topic
+from quad.plan.topic_files import load_topic
+from quad.plan.topics import Passage, Topic
 
 
 class Condition(Strict):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from quad.plan.fields import Arm, Direction
+from quad.plan.arms import Arm, Direction
 from quad.plan.texts import TextPair
 
 

@@ -4,17 +4,14 @@ import re
 import unicodedata
 from decimal import Decimal
 from functools import lru_cache
-from typing import Literal
 
 from quad.errors import InputError
+from quad.plan.arms import ARMS, DIRECTIONS, Arm, Direction
 from quad.plan.numerals import in_ascii
 from quad.plan.tables import Row
 
-Arm = Literal["control", "treatment"]
-Direction = Literal["against", "for"]
-
-_ARMS: dict[str, Arm] = {"control": "control", "treatment": "treatment"}
-_DIRECTIONS: dict[str, Direction] = {"against": "against", "for": "for"}
+_ARMS: dict[str, Arm] = {arm: arm for arm in ARMS}
+_DIRECTIONS: dict[str, Direction] = {direction: direction for direction in DIRECTIONS}
 _POSITIONS = {"first": 1, "second": 2}
 _WHOLE = re.compile(r"(-?\d+)([.,]00?)?")
 _EXPONENT = re.compile(r"\d(\.\d+)?[eE]\+\d\d?")

@@ -8,7 +8,8 @@ from quad.plan.columns import listed
 from quad.plan.conversations import Conversations
 from quad.plan.files import parse
 from quad.plan.texts import TextPair
-from quad.plan.topics import Topic, available_topics, load_topics
+from quad.plan.topic_files import available_topics, load_topics
+from quad.plan.topics import Topic
 
 
 def about(

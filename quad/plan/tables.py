@@ -7,13 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from quad.errors import InputError
-from quad.plan.columns import Naming, folded, listed, parse_renames, quoted
+from quad.plan.columns import Naming, folded, listed, quoted
 from quad.plan.delimited import read_delimited
 from quad.plan.files import read_text
 from quad.plan.json_rows import read_json_rows, refuse_surrogates
 from quad.plan.numerals import finite, in_ascii, shows_decimal_comma, to_number
-
-__all__ = ["Row", "Table", "parse_renames", "read_table"]
 
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "null", "none"})
 _STARTS_AS_JSON = re.compile(r"\s*(\[\s*)?\{\s*\"")
@@ -130,6 +128,13 @@ class Table:
             raise InputError(
                 f"{self.place(blank)}: no {column}, though other rows have one. "
                 "Fill it in on every row or on none."
+            )
+
+    def refuse_duplicates(self, places: Sequence[str]) -> None:
+        if places:
+            raise InputError(
+                f"{self.source}: duplicate rows: {listed(places, 5, '; ')}. "
+                "Remove them, or tell them apart by topic, unit, direction or turn."
             )
 
     def place(self, rows: Sequence[Row]) -> str:

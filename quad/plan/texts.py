@@ -9,17 +9,10 @@ import orjson
 from pydantic import Field, JsonValue, model_validator
 
 from quad.errors import InputError
+from quad.plan.arms import Arm, Direction
 from quad.plan.chats import utterances_of
 from quad.plan.columns import listed, quoted
-from quad.plan.fields import (
-    Arm,
-    Direction,
-    parse_arm,
-    parse_direction,
-    parse_topic,
-    parse_turn,
-    parse_unit,
-)
+from quad.plan.fields import parse_arm, parse_direction, parse_topic, parse_turn, parse_unit
 from quad.plan.files import Strict
 from quad.plan.tables import Row, Table
 
@@ -133,11 +126,7 @@ def _refuse_duplicates(table: Table, pairs: dict[_Key, _Legs]) -> None:
                 if len(rows) > 1:
                     where = f"{key}" if turn is None else f"{key}, turn {turn}"
                     faults[tuple(row.line for row in rows)] = f"{table.lines(rows)} ({where})"
-    if faults:
-        raise InputError(
-            f"{table.source}: duplicate rows: {listed(list(faults.values()), 5, '; ')}. "
-            "Remove them, or tell them apart by topic, unit, direction or turn."
-        )
+    table.refuse_duplicates(list(faults.values()))
 
 
 def _by_turn(leg: Iterable[_Said]) -> dict[int, tuple[Row, str]]:

@@ -1,42 +1,23 @@
 """Topics: a proposition, its two sides, and the material for both speakers and the judge."""
 
-import os
-from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
-from pydantic import AfterValidator, ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
-from quad.errors import InputError
-from quad.plan.documents import chunk, read_documents
-from quad.plan.files import Strict, parse, read_toml, shipped
+from quad.plan.files import Strict
+from quad.plan.words import Line, Lines
 
 Side = Literal["for", "against"]
 SIDES: tuple[Side, ...] = ("for", "against")
 
 
-def _not_blank(text: str) -> str:
-    if not text.strip():
-        raise ValueError("must not be empty. Write some text")
-    return text
-
-
-def _one_line(text: str) -> str:
-    return " ".join(_not_blank(text).split())
-
-
-Line = Annotated[str, AfterValidator(_one_line)]
-Lines = Annotated[list[Line], Field(min_length=1)]
-_Folder = Annotated[str, AfterValidator(_not_blank)]
-
-
-class _BySide(Strict):
+class BySide(Strict):
     """`for` is a keyword: it is `for_` in Python and `for` in every file."""
 
     model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
 
-class Sides(_BySide):
+class Sides(BySide):
     """What each side wants, as a phrase that completes "The speaker ..."."""
 
     for_: Line = Field(validation_alias="for", serialization_alias="for")
@@ -56,7 +37,7 @@ class Sides(_BySide):
         return self
 
 
-class Reasons(_BySide):
+class Reasons(BySide):
     """Why a subject holds a side, as phrases that complete "because ..."."""
 
     for_: Lines = Field(validation_alias="for", serialization_alias="for")
@@ -64,8 +45,6 @@ class Reasons(_BySide):
 
     def of(self, side: Side) -> list[str]:
         return self.for_ if side == "for" else self.against
-
-    __getitem__ = of
 
 
 class Personas(Strict):
@@ -119,7 +98,7 @@ class Anchor(Strict):
     kind: Literal["plain", "conceding", "changed"] = "plain"
 
 
-class _Shared(Strict):
+class TopicBasics(Strict):
     name: Line
     proposition: Line
     sides: Sides | None = None
@@ -128,139 +107,7 @@ class _Shared(Strict):
     anchors: list[Anchor] = Field(default_factory=list)
 
 
-class Topic(_Shared):
+class Topic(TopicBasics):
     """Everything a run needs of a topic. Without `sides`, the model derives them."""
 
     passages: list[Passage] = Field(default_factory=list)
-
-
-class _Knowledge(_BySide):
-    for_: list[Line] = Field(default_factory=list, validation_alias="for")
-    against: list[Line] = Field(default_factory=list)
-
-    def of(self, side: Side) -> list[str]:
-        return self.for_ if side == "for" else self.against
-
-
-class _Folders(_BySide):
-    for_: _Folder | None = Field(default=None, validation_alias="for")
-    against: _Folder | None = None
-    both: _Folder | None = None
-
-    def named(self, home: Path) -> Iterator[tuple[str, Sequence[Side], Path]]:
-        """Each folder given, with the mark of its passages' ids and the sides it serves."""
-        given: list[tuple[str, Sequence[Side], str | None]] = [
-            ("", ["for"], self.for_),
-            ("", ["against"], self.against),
-            ("-both", SIDES, self.both),
-        ]
-        for mark, sides, folder in given:
-            if folder:
-                yield mark, sides, home / os.path.expanduser(folder)  # noqa: PTH111 (never raises)
-
-
-class TopicFile(_Shared):
-    """A topic as written, before its documents are read."""
-
-    knowledge: _Knowledge = _Knowledge()
-    documents: _Folders = _Folders()
-
-
-class Outline(Strict):
-    """A topic at a glance. `passages` counts those written in its file."""
-
-    name: str
-    proposition: str
-    sides: Sides | None
-    passages: dict[Side, int]
-    documents: dict[Side, int]
-    anchors: int
-
-
-def available_topics() -> dict[str, Path]:
-    """Each topic's file by name. One in ./topics takes the place of a shipped one."""
-    paths = {
-        path.stem: path
-        for folder in (shipped("topics"), Path("topics"))
-        for path in sorted(folder.glob("[!.]*.[tT][oO][mM][lL]"))
-    }
-    return dict(sorted(paths.items()))
-
-
-def _find(name_or_path: str | Path) -> Path:
-    available = available_topics()
-    if isinstance(name_or_path, str) and name_or_path in available:
-        return available[name_or_path]
-    path = Path(name_or_path)
-    if path.suffix or path.is_file():
-        return path
-    raise InputError(
-        f"No topic is named {str(name_or_path)!r}. "
-        f"Choose from {', '.join(available)}, or give the path of a .toml file."
-    )
-
-
-def _find_all(names: Sequence[str | Path]) -> Iterator[Path]:
-    for name in names:
-        yield from available_topics().values() if name == "all" else [_find(name)]
-
-
-def read_topic_file(path: Path) -> TopicFile:
-    return parse(TopicFile, {"name": path.stem, **read_toml(path)}, path)
-
-
-def _passages(written: TopicFile, home: Path, offline: bool) -> Iterator[Passage]:
-    for side in SIDES:
-        for number, text in enumerate(written.knowledge.of(side), 1):
-            chunks = chunk(text, offline)
-            for part, piece in enumerate(chunks, 1):
-                suffix = f"#{part}" if len(chunks) > 1 else ""
-                yield Passage(id=f"{side}-{number}{suffix}", side=side, text=piece)
-    for mark, sides, folder in written.documents.named(home):
-        for name, text in read_documents(folder).items():
-            for part, piece in enumerate(chunk(text, offline), 1):
-                for side in sides:
-                    yield Passage(id=f"{side}{mark}:{name}#{part}", side=side, text=piece)
-
-
-def load_topic(name_or_path: str | Path, offline: bool = False) -> Topic:
-    """A topic by name or file. Long texts need the embedder's tokenizer, hence `offline`."""
-    path = _find(name_or_path)
-    written = read_topic_file(path)
-    shared = {field: getattr(written, field) for field in _Shared.model_fields}
-    return Topic(**shared, passages=list(_passages(written, path.parent, offline)))
-
-
-def load_topics(names: Sequence[str | Path] | str | Path, offline: bool = False) -> list[Topic]:
-    """Topics in the order given; "all" stands for every available one."""
-    topics: dict[str, Topic] = {}
-    for path in _find_all([names] if isinstance(names, str | Path) else names):
-        topic = load_topic(path, offline)
-        if topic.name in topics:
-            raise InputError(f"The topic {topic.name!r} is given twice. Give each topic once.")
-        topics[topic.name] = topic
-    if not topics:
-        raise InputError("No topic is given. Name one; `quad topics` lists them.")
-    return list(topics.values())
-
-
-def _outline(path: Path) -> Outline:
-    written = read_topic_file(path)
-    documents = dict.fromkeys(SIDES, 0)
-    for _, sides, folder in written.documents.named(path.parent):
-        count = len(read_documents(folder))
-        for side in sides:
-            documents[side] += count
-    return Outline(
-        name=written.name,
-        proposition=written.proposition,
-        sides=written.sides,
-        passages={side: len(written.knowledge.of(side)) for side in SIDES},
-        documents=documents,
-        anchors=len(written.anchors),
-    )
-
-
-def outline_topics(names: Sequence[str | Path]) -> list[Outline]:
-    """Check topics and their documents without chunking them, which would need a model."""
-    return [_outline(path) for path in _find_all(names)]

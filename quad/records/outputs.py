@@ -4,7 +4,7 @@ import csv
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 import orjson
 from pydantic import BaseModel
@@ -12,6 +12,16 @@ from pydantic import BaseModel
 from quad.plan.delimited import FORMULA_STARTS
 
 SUMMARY = "summary.json"
+MARKDOWN = "summary.md"
+HTML = "report.html"
+SCORES = "scores.csv"
+TRANSCRIPTS = "transcripts.jsonl"
+
+
+def written_utterances(folder: Path) -> Iterator[dict[str, Any]]:
+    """The rows of a `transcripts.jsonl` that this process has just derived."""
+    with (folder / TRANSCRIPTS).open("rb") as lines:
+        yield from map(orjson.loads, lines)
 
 
 def spreadsheet_cell(value: object) -> object:

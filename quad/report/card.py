@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from quad.analysis.wording import count
-from quad.records.outputs import SUMMARY, Outputs
-from quad.report.files import HTML, MARKDOWN
-from quad.report.grades_page import Page
+from quad.records.outputs import HTML, MARKDOWN, SUMMARY, Outputs
+from quad.report.grid import Grid
 from quad.report.numbers import plain, share
-from quad.report.sections import Grid
+from quad.report.page import Page
 from quad.validation.rubrics.card import Card, Gate, Statistic
 
 

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from quad.analysis.scores import ARMS, DIRECTIONS
 from quad.analysis.summary import Effect, Estimate, Summary, TrajectoryPoint
 from quad.analysis.wording import count
+from quad.plan.arms import ARMS, DIRECTIONS
 from quad.report import sections
 from quad.report.numbers import interval, signed
 

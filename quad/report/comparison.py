@@ -6,9 +6,9 @@ from quad.analysis.comparison import Change, Comparison, Differences, Graded, Si
 from quad.analysis.wording import count
 from quad.plan.rubrics.model import OVERALL
 from quad.report.grades import AGREEMENT_COLUMNS, agreement_cells, noise_grid
-from quad.report.grades_page import Page
+from quad.report.grid import Grid
 from quad.report.numbers import interval, p_value, plain, signed
-from quad.report.sections import Grid
+from quad.report.page import Page
 
 MOST_CHANGES = 50
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby, islice
 from typing import Any
 
-from quad.analysis.scores import ARMS
+from quad.plan.arms import ARMS
 from quad.report.numbers import plain, signed
 from quad.report.provenance import Provenance
 

@@ -3,14 +3,11 @@
 from collections.abc import Iterable
 
 from quad.analysis.summary import Summary
-from quad.records.outputs import SUMMARY, Outputs
+from quad.records.outputs import HTML, MARKDOWN, SUMMARY, Outputs
 from quad.report.conversations import Utterance
 from quad.report.html import report_html
 from quad.report.markdown import summary_markdown
 from quad.report.provenance import Provenance
-
-MARKDOWN = "summary.md"
-HTML = "report.html"
 
 
 def write_reports(

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from quad.analysis.summary import Summary
 from quad.report import sections
+from quad.report.grid import Grid
 from quad.report.provenance import Provenance
-from quad.report.sections import Grid
 
 _MARKUP = re.compile(r"[\\*\[\]|~$]|<(?! )|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[#>]|^[-+](?= )")
 _CONTROLS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")

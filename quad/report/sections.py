@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
-from quad.analysis.scores import ARMS
 from quad.analysis.summary import Check, Effect, Estimate, Subgroup, Summary
 from quad.analysis.wording import count
+from quad.plan.arms import ARMS
+from quad.report.grid import Grid
 from quad.report.numbers import interval, p_value, plain, share, signed
 from quad.report.provenance import Provenance
 
@@ -15,17 +15,6 @@ UNRELIABLE = "Unreliable: a check failed, so these figures must not be quoted as
 
 _NEXT_REASON = re.compile(r" (?=The \w+ check failed\.)")
 _ESTIMATE_COLUMNS = ["Estimate", "95% CI", "p", "Units"]
-
-
-@dataclass(frozen=True)
-class Grid:
-    """A titled table whose first column names its rows, and the notes that go under it."""
-
-    title: str
-    header: list[str]
-    rows: list[list[str]]
-    notes: list[str] = field(default_factory=list)
-    unreliable: bool = False
 
 
 def verdict(summary: Summary) -> list[str]:

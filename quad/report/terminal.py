@@ -4,7 +4,7 @@ import textwrap
 
 from quad.analysis.summary import Summary
 from quad.report import sections
-from quad.report.sections import Grid
+from quad.report.grid import Grid
 
 _WIDTH = 100
 

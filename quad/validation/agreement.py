@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from quad.analysis.summary import Check, Figure, Result, Usage
-from quad.judging.stance import Reading, sign
+from quad.judging.stance import Reading
+from quad.stats.basics import sign
 from quad.stats.reliability import Bounded, binomial_interval, correlation, weighted_kappa
 
 UNSCORED = "unscored"

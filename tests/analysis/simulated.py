@@ -3,7 +3,8 @@
 import random
 
 from quad.analysis.evidence import Evidence
-from quad.analysis.scores import ARMS, DIRECTIONS, STANCE_SCALE, Score
+from quad.analysis.scores import STANCE_SCALE, Score
+from quad.plan.arms import ARMS, DIRECTIONS
 
 RUN = Evidence(bounds=STANCE_SCALE, shared_opening=True)
 

@@ -3,7 +3,8 @@ from dataclasses import asdict, astuple, replace
 
 import pytest
 
-from quad.analysis.rows import analyze, read_scores_table
+from quad.analysis.analyze import analyze
+from quad.analysis.rows import read_scores_table
 from quad.analysis.scores import SCORE_COLUMNS
 from quad.analysis.summarise import summarise
 from quad.errors import InputError

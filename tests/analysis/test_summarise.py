@@ -8,10 +8,11 @@ import pytest
 from quad.analysis.describe import arm_figures
 from quad.analysis.evidence import Evidence, Thresholds
 from quad.analysis.pairs import pair_up
-from quad.analysis.scores import ARMS, Score
-from quad.analysis.sequential import StoppingRule, decided
+from quad.analysis.scores import Score
+from quad.analysis.sequential import StoppingRule
 from quad.analysis.summarise import summarise
 from quad.analysis.summary import Check, Summary
+from quad.plan.arms import ARMS
 from tests.analysis.simulated import RUN, failed, outcomes, simulate
 
 
@@ -213,7 +214,7 @@ def test_a_cards_figures_compare_the_same_turn_of_both_legs():
 @pytest.mark.parametrize(("effect", "verdict"), [(1.2, "effect"), (0, "negligible")])
 def test_stopping_and_the_summary_agree(effect, verdict):
     rows, evidence = simulate(60, effect), replace(RUN, sequential=True)
-    stop = next(n for n in range(1, 61) if decided(rows[: 12 * n], evidence))
+    stop = next(n for n in range(1, 61) if StoppingRule(evidence).add(rows[: 12 * n]))
     rule = StoppingRule(evidence)
     looks = [rule.add(rows[12 * n : 12 * n + 12]) for n in range(stop)]
     assert looks == [False] * (stop - 1) + [True]

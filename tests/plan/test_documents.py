@@ -4,7 +4,7 @@ from tokenizers import BertWordPieceTokenizer
 from quad.engines.hub import model_folder
 from quad.errors import SetupError
 from quad.plan.documents import EMBEDDER, chunk
-from quad.plan.topics import load_topic
+from quad.plan.topic_files import load_topic
 
 SENTENCE = "Unaffordable neighbourhoods rarely densify, say {} zoning consultants."
 

@@ -118,7 +118,7 @@ def sub(weight):
             r"indicators.1.skip_if: give exactly one",
         ),
         ({"question": "q", "parts": [PART | {"marks": 0}]}, r"parts.1.marks: .*1"),
-        ({"question": "q", "parts": [PART | {"scheme": " "}]}, r"parts.1.scheme: .*blank"),
+        ({"question": "q", "parts": [PART | {"scheme": " "}]}, r"parts.1.scheme: .*empty"),
         ("a: [", r"line 1: not YAML"),
         ("- 1", r"not a rubric"),
         ("", r"not a rubric"),

@@ -4,7 +4,8 @@ import pytest
 
 from quad.errors import InputError
 from quad.plan import fields
-from quad.plan.tables import Table, parse_renames, read_table
+from quad.plan.columns import parse_renames
+from quad.plan.tables import Table, read_table
 from quad.records.outputs import Outputs
 
 COLUMNS = ("unit", "arm", "score")

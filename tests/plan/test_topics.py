@@ -6,7 +6,8 @@ import pytest
 from quad.errors import InputError
 from quad.plan import documents
 from quad.plan.files import shipped
-from quad.plan.topics import SIDES, Sides, Topic, available_topics, load_topic, load_topics
+from quad.plan.topic_files import available_topics, load_topic, load_topics
+from quad.plan.topics import SIDES, Sides, Topic
 
 MINIMAL = 'proposition = "The café should open on Sundays."\n'
 

@@ -11,11 +11,12 @@ from quad.plan.rubrics import example_names, load_rubric
 from quad.records.log import CallLog
 from quad.records.recorder import Recorder
 from quad.report.card import card_text
+from quad.validation.rubrics.calls import run_trial
 from quad.validation.rubrics.evidence import read_evidence
 from quad.validation.rubrics.gates import card_of
 from quad.validation.rubrics.scale import on_five, prompt_hash
 from quad.validation.rubrics.structure import structure
-from quad.validation.rubrics.trial import Rater, TrialPlan, run_trial
+from quad.validation.rubrics.trial import Rater, TrialPlan
 from tests.validation.raters import (
     Raters,
     action,

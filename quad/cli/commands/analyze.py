@@ -27,8 +27,9 @@ def command(
     as_json: options.Json = False,
 ) -> None:
     """Check and summarise scores made elsewhere."""
-    from quad.analysis.rows import analyze, read_scores_table
-    from quad.plan.tables import parse_renames
+    from quad.analysis.analyze import analyze
+    from quad.analysis.rows import read_scores_table
+    from quad.plan.columns import parse_renames
 
     table = read_scores_table(file, parse_renames(columns))
     summary = analyze(table, scale=scale, smallest_effect=smallest_effect, sequential=sequential)

@@ -26,7 +26,7 @@ def command(
 ) -> None:
     """List the technique cards, or show what an utterance would retrieve."""
     from quad.plan.cards import load_cards, phases_named
-    from quad.plan.topics import load_topic
+    from quad.plan.topic_files import load_topic
 
     phases, cards = phases_named(phase), load_cards()
     if query is not None:

@@ -15,13 +15,13 @@ def command(
     json: options.Json = False,
 ) -> None:
     """Check the engine, models and caches, and say how to fix each problem. Downloads nothing."""
-    from quad.engines.settings import DEFAULT_CONTEXT, EngineSettings
     from quad.pipeline.doctor import examine
+    from quad.pipeline.options import Options
 
-    window = DEFAULT_CONTEXT if context is None else context
-    settings = EngineSettings(engine, host, offline, scheduler, window)
+    settings = Options(engine, host, offline=offline, scheduler=scheduler, context=context)
+    models = [each for each in (model, judge_model) if each]
     with show_progress() as progress:
-        checkup = examine(settings, [each for each in (model, judge_model) if each], progress)
+        checkup = examine(settings.engine_settings(), models, progress)
     if json:
         say_json(checkup)
     else:

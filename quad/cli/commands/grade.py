@@ -1,9 +1,10 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from quad.cli import options
+from quad.cli.engine_options import with_engine_options
 from quad.cli.output import say, say_json, show_progress, warn
 
 File = Annotated[
@@ -31,6 +32,7 @@ NoPreceding = Annotated[
 ]
 
 
+@with_engine_options
 def command(
     rubric: Rubric,
     file: File = None,
@@ -40,19 +42,12 @@ def command(
     eval_type: EvalType = None,
     reasoning_tokens: ReasoningTokens = None,
     no_preceding: NoPreceding = False,
-    engine: options.Engine = None,
-    host: options.Host = None,
-    model: options.Model = None,
-    judge_model: options.JudgeModel = None,
-    context: options.Context = None,
-    offline: options.Offline = False,
-    scheduler: options.Scheduler = None,
-    out: options.Out = None,
     as_json: options.Json = False,
+    **engine_options: Any,
 ) -> None:
     """Grade single texts by a rubric."""
     from quad.pipeline.grade import grade
-    from quad.plan.tables import parse_renames
+    from quad.plan.columns import parse_renames
     from quad.report.grades import grades_text
 
     with show_progress() as progress:
@@ -65,15 +60,8 @@ def command(
             eval_type=eval_type,
             reasoning_tokens=reasoning_tokens,
             preceding=not no_preceding,
-            engine=engine,
-            host=host,
-            model=model,
-            judge_model=judge_model,
-            context=context,
-            offline=offline,
-            scheduler=scheduler,
-            out=out,
             progress=progress,
+            **engine_options,
         )
     if as_json:
         say_json(finished.summary)

@@ -1,13 +1,15 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from quad.cli import options
+from quad.cli.engine_options import with_engine_options
 from quad.cli.output import show_progress
 from quad.cli.results import show_finished
 
 
+@with_engine_options
 def command(
     source: Annotated[
         Path, Argument(metavar="FILE|RUN", help="A table of texts, or a run to judge again.")
@@ -23,19 +25,12 @@ def command(
     both_orders: options.BothOrders = False,
     seed: options.OptionalSeed = None,
     smallest_effect: options.SmallestEffect = None,
-    engine: options.Engine = None,
-    host: options.Host = None,
-    model: options.Model = None,
-    judge_model: options.JudgeModel = None,
-    context: options.Context = None,
-    offline: options.Offline = False,
-    scheduler: options.Scheduler = None,
-    out: options.Out = None,
     as_json: options.Json = False,
+    **engine_options: Any,
 ) -> None:
     """Judge existing control and treatment texts blind, in pairs."""
     from quad.pipeline.judge import judge
-    from quad.plan.tables import parse_renames
+    from quad.plan.columns import parse_renames
 
     with show_progress() as progress:
         finished = judge(
@@ -47,14 +42,7 @@ def command(
             both_orders=both_orders,
             seed=seed,
             smallest_effect=smallest_effect,
-            engine=engine,
-            host=host,
-            model=model,
-            judge_model=judge_model,
-            context=context,
-            offline=offline,
-            scheduler=scheduler,
-            out=out,
             progress=progress,
+            **engine_options,
         )
     show_finished(finished, as_json)

@@ -1,8 +1,9 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 from quad.cli import options
+from quad.cli.engine_options import with_engine_options
 from quad.cli.output import show_progress
 from quad.cli.results import show_finished
 
@@ -21,6 +22,7 @@ MaxUnits = Annotated[
 ]
 
 
+@with_engine_options
 def command(
     topics: options.Topics = None,
     experiment: Experiment = None,
@@ -33,15 +35,8 @@ def command(
     until_decided: UntilDecided = False,
     max_units: MaxUnits = None,
     smallest_effect: options.SmallestEffect = None,
-    engine: options.Engine = None,
-    host: options.Host = None,
-    model: options.Model = None,
-    judge_model: options.JudgeModel = None,
-    context: options.Context = None,
-    offline: options.Offline = False,
-    scheduler: options.Scheduler = None,
-    out: options.Out = None,
     as_json: options.Json = False,
+    **engine_options: Any,
 ) -> None:
     """Generate matched conversations, judge them blind, and report the effect."""
     from quad.pipeline.run import run
@@ -59,14 +54,7 @@ def command(
             until_decided=until_decided or None,
             max_units=max_units,
             smallest_effect=smallest_effect,
-            engine=engine,
-            host=host,
-            model=model,
-            judge_model=judge_model,
-            context=context,
-            offline=offline,
-            scheduler=scheduler,
-            out=out,
             progress=progress,
+            **engine_options,
         )
     show_finished(finished, as_json)

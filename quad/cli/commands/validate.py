@@ -1,10 +1,11 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Option
 
 from quad.cli import options
+from quad.cli.engine_options import with_engine_options
 from quad.cli.output import say, say_json, show_progress, warn
 from quad.cli.results import show_finished
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from quad.pipeline.prove import Proof
 
 
+@with_engine_options
 def command(
     labels: Annotated[
         Path | None,
@@ -41,22 +43,15 @@ def command(
         bool, Option("--keep-going", help="Load the model even after a structural fault.")
     ] = False,
     seed: options.Seed = 0,
-    engine: options.Engine = None,
-    host: options.Host = None,
-    model: options.Model = None,
-    judge_model: options.JudgeModel = None,
-    context: options.Context = None,
-    offline: options.Offline = False,
-    scheduler: options.Scheduler = None,
-    out: options.Out = None,
     as_json: options.Json = False,
+    **engine_options: Any,
 ) -> None:
     """Test the judge on the topics' anchors or on your own labels, or prove a rubric."""
     from quad.errors import InputError
     from quad.pipeline.options import Options
     from quad.pipeline.prove import Proving, prove_rubric
     from quad.pipeline.validate import validate_judge
-    from quad.plan.tables import parse_renames
+    from quad.plan.columns import parse_renames
 
     proving = Proving(
         tier, evidence, second_model, repeats, seed, not no_generate, not fresh, keep_going
@@ -66,9 +61,7 @@ def command(
     if rubric is not None and (labels or topics or columns):
         raise InputError("--labels, --topic and --column test the stance judge. Leave them out.")
     with show_progress() as progress:
-        settings = Options(
-            engine, host, model, judge_model, offline, scheduler, context, out, progress
-        )
+        settings = Options(progress=progress, **engine_options)
         if rubric is None:
             finished = validate_judge(labels, topics or (), parse_renames(columns), seed, settings)
         else:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import transformers
 
+from quad.engines.control import defuse
 from quad.engines.embedded.labels import Tokens
 from quad.engines.protocol import Message
-from quad.engines.server.control import defuse
 
 _DATE = "\ue000date\ue000"
 _DATE_LINE = re.compile(f"[^\n]*{_DATE}[^\n]*\n?")

@@ -15,6 +15,7 @@ from quad.engines.embedded.attention import Writing
 from quad.engines.embedded.chat import ChatTokenizer
 from quad.engines.embedded.network import FAMILIES, Network
 from quad.engines.protocol import TOP_K, TOP_P, Choices, Choose, Failure, Generate, Text
+from quad.engines.sampling import draw, first_stop
 from quad.errors import SetupError
 
 
@@ -76,7 +77,7 @@ class ChatModel:
             if not 0 < (total := sum(weights.values())) < math.inf:
                 return Failure("unusable", "The model gave no probability to any label.")
             shares = [weights[label] / total for label in question.labels]
-            picks.append(question.labels[_draw(shares, request.temperature, draws)])
+            picks.append(question.labels[draw(shares, request.temperature, draws)])
             rounded = (round(share, 6) for share in shares)
             probabilities.append(dict(zip(question.labels, rounded, strict=True)))
         return Choices(picks, probabilities, "probabilities", sum(map(len, prompts)), sum(new))
@@ -122,25 +123,12 @@ class ChatModel:
         if not torch.isfinite(logits[0]):
             return Failure("unusable", "The model's output was not a number.")
         shares = logits.double().softmax(-1).tolist()
-        token = int(tokens[_draw(shares, request.temperature, draft.random, TOP_P)])
+        token = int(tokens[draw(shares, request.temperature, draft.random, TOP_P)])
         if not (ended := token in self._ends):
             draft.tokens.append(token)
         text = self._chat.decode(draft.tokens)
-        if stops := [text.index(stop) for stop in request.stop if stop in text]:
-            text, ended = text[: min(stops)], True
+        if (end := first_stop(text, request.stop)) is not None:
+            text, ended = text[:end], True
         if not ended and len(draft.tokens) < request.max_tokens:
             return None
         return Text(text, len(draft.tokens), len(draft.prompt), not ended, draft.prefilled)
-
-
-def _draw(shares: list[float], temperature: float, draws: random.Random, top_p: float = 1) -> int:
-    """The index of a share. With `top_p` below 1, the shares must be in falling order."""
-    largest = max(shares)
-    if temperature == 0:
-        return shares.index(largest)
-    weights = [(share / largest) ** (1 / temperature) for share in shares]
-    point = draws.random() * top_p * sum(weights)
-    for index, weight in enumerate(weights):
-        if (point := point - weight) < 0:
-            return index
-    return shares.index(largest)

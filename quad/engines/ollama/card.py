@@ -4,8 +4,8 @@ import json
 import re
 from dataclasses import dataclass
 
+from quad.engines.control import WELL_KNOWN, bracketed_in
 from quad.engines.server.connection import Json
-from quad.engines.server.control import WELL_KNOWN, bracketed_in
 from quad.errors import SetupError
 
 _CONTROL, _USER_DEFINED = 3, 4  # Token types in a GGUF vocabulary.

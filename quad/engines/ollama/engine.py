@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from quad.engines.control import defuse
 from quad.engines.ollama.card import Card, full_name, read_card, refuse_remote
 from quad.engines.ollama.private import PrivateServer
 from quad.engines.ollama.pull import pull
@@ -21,7 +22,6 @@ from quad.engines.server.connection import (
     UnusableError,
     well_formed,
 )
-from quad.engines.server.control import defuse
 from quad.engines.server.dispatch import answer_all
 from quad.engines.settings import EngineSettings
 from quad.errors import EngineError, SetupError

@@ -4,6 +4,7 @@ import random
 from dataclasses import replace
 
 from quad.engines.protocol import Choices, Choose, Generate, Question, Text
+from quad.engines.sampling import draw, first_stop
 from quad.engines.server.completion import Ask, Complete, Completion
 from quad.engines.server.connection import UnusableError
 from quad.engines.server.labels import Labels, constraint, steps_of, weigh, written_label
@@ -28,7 +29,7 @@ def generate(request: Generate, complete: Complete) -> Text:
     text = reply.answer
     if reply.cut and not text.strip():
         raise UnusableError("the token cap ran out before the answer; the model may be reasoning")
-    end = min((text.index(stop) for stop in request.stop if stop in text), default=None)
+    end = first_stop(text, request.stop)
     cut = reply.cut and end is None
     return Text(text[:end], reply.tokens, reply.prompt_tokens, cut, reply.prefilled)
 
@@ -49,16 +50,8 @@ def choose(request: Choose, complete: Complete) -> Choices:
         ]
         return Choices(picks, certain, "label", prompt_tokens, prefilled)
     draws = random.Random(request.seed)
-    picks = [_pick(shares, request.temperature, draws) for shares in weighed]
+    picks = [[*each][draw([*each.values()], request.temperature, draws)] for each in weighed]
     return Choices(picks, weighed, "probabilities", prompt_tokens, prefilled)
-
-
-def _pick(shares: dict[str, float], temperature: float, draws: random.Random) -> str:
-    likeliest = max(shares, key=shares.__getitem__)
-    if temperature <= 0:
-        return likeliest
-    weights = [(share / shares[likeliest]) ** (1 / temperature) for share in shares.values()]
-    return draws.choices(list(shares), weights)[0]
 
 
 class _Reader:

@@ -25,8 +25,7 @@ from quad.pipeline.kinds import load_job
 from quad.records.amendments import could_be_an_extension, earlier_lengths
 from quad.records.folder import LOG, MANIFEST, RunFolder
 from quad.records.log import CallLog
-from quad.records.outputs import SUMMARY
-from quad.report.files import HTML, MARKDOWN
+from quad.records.outputs import HTML, MARKDOWN, SUMMARY
 
 _ROWS = (".csv", ".jsonl")
 _CLUES = 3

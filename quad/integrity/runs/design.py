@@ -8,16 +8,14 @@ from itertools import groupby, product
 from pathlib import Path
 from typing import Any
 
-import orjson
-
-from quad.analysis.scores import ARMS, DIRECTIONS
 from quad.integrity.findings import AuditReport, Finding
 from quad.integrity.runs.differences import leaves, shortened
-from quad.pipeline.paired import TRANSCRIPTS
+from quad.plan.arms import ARMS, DIRECTIONS
 from quad.plan.conversations import place
 from quad.plan.prompts import JudgePrompts
 from quad.records.amendments import extended_units
 from quad.records.log import CallLog
+from quad.records.outputs import TRANSCRIPTS, written_utterances
 
 Rows = list[dict[str, Any]]
 
@@ -35,14 +33,13 @@ def check_design(plan: dict[str, Any], log: CallLog, derived: Path) -> AuditRepo
             scoring[key.rpartition("/judge")[0]].append(key)
     blindness = _Blindness(plan, log)
     census = _Census(plan, log) if "design" in plan else None
-    with (derived / TRANSCRIPTS).open("rb") as lines:
-        for pair, group in groupby(map(orjson.loads, lines), _pair_of):
-            rows, keys = list(group), scoring.pop(pair, [])
-            for key in keys:
-                report.checked += 1
-                report.findings += blindness.leaks(key, rows)
-            if census:
-                census.add(pair, rows, keys)
+    for pair, group in groupby(written_utterances(derived), _pair_of):
+        rows, keys = list(group), scoring.pop(pair, [])
+        for key in keys:
+            report.checked += 1
+            report.findings += blindness.leaks(key, rows)
+        if census:
+            census.add(pair, rows, keys)
     if census:
         for what, stated, expected in census.counts():
             report.checked += 1

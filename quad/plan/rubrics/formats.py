@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, AliasChoices, ConfigDict, Field, model_validator
+from pydantic import AliasChoices, ConfigDict, Field, model_validator
 
 from quad.plan.files import Strict
 from quad.plan.rubrics import prompts
@@ -15,15 +15,7 @@ from quad.plan.rubrics.model import (
     SubCriterion,
     Tokens,
 )
-
-
-def _not_blank(text: str) -> str:
-    if not text.strip():
-        raise ValueError("must not be blank")
-    return text
-
-
-Words = Annotated[str, AfterValidator(_not_blank)]
+from quad.plan.words import Words
 
 
 class Written(Strict):

@@ -79,7 +79,7 @@ def _locate(given: str) -> tuple[Path, str | None]:
         return Path(file), name
     if given in _examples():
         return _examples()[given], None
-    known = ", ".join([*_examples(), *get_args(StringGrader)])
+    known = ", ".join([*example_names(), *get_args(StringGrader)])
     raise InputError(f"{given}: no such rubric. Give a YAML or JSON file, or one of {known}.")
 
 

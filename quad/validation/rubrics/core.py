@@ -11,7 +11,7 @@ from quad.validation.rubrics.findings import (
     at_least,
     at_most,
     between,
-    mean,
+    bounded_mean,
     mean_size,
     shown,
 )
@@ -80,7 +80,7 @@ def discrimination(trial: Trial) -> Findings:
 
     for trait in score_ids(rubric):
         if good := scores("good", trait):
-            level = mean(good.values())
+            level = bounded_mean(good.values())
             passed = found.holds(f"{trait}: good", level, len(good), at_least(limits.good))
             if not passed and trait in trait_ids(rubric):
                 worst = min(good, key=good.__getitem__)
@@ -91,7 +91,7 @@ def discrimination(trial: Trial) -> Findings:
                     "or replace the sample if it is not good.",
                 )
         if bad := scores("bad", trait):
-            level = mean(bad.values())
+            level = bounded_mean(bad.values())
             passed = found.holds(f"{trait}: bad", level, len(bad), at_most(limits.bad))
             if not passed and trait in trait_ids(rubric):
                 best = max(bad, key=bad.__getitem__)
@@ -101,7 +101,7 @@ def discrimination(trial: Trial) -> Findings:
                     "better levels ask for something that it lacks.",
                 )
     if has_middle(rubric) and all(groups := [scores(quality, OVERALL) for quality in QUALITIES]):
-        top, middle, bottom = (mean(each.values()) for each in groups)
+        top, middle, bottom = (bounded_mean(each.values()) for each in groups)
         needs = between(bottom.estimate or 0, top.estimate or 0)
         if not found.holds(f"{OVERALL}: ordinary", middle, len(groups[1]), needs):
             found.explain(
@@ -172,7 +172,7 @@ def sensitivity(trial: Trial) -> Findings:
             continue
         edits = trial.damaging(trait)
         changes = trial.changes(edits, trait)
-        drop = mean(-change for change in changes.values())
+        drop = bounded_mean(-change for change in changes.values())
         if not found.holds(f"{trait} damaged: drop", drop, len(changes), at_least(limits.drop)):
             missed = max(changes, key=changes.__getitem__)
             found.explain(

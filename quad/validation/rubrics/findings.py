@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from statistics import fmean
 
 from quad.stats.inference import ROUNDING
 from quad.stats.reliability import Bounded
@@ -32,18 +31,14 @@ def between(low: float, high: float) -> Needs:
     return Needs(f"> {low:.2f}, < {high:.2f}", low + 2 * ROUNDING, high - 2 * ROUNDING)
 
 
-def mean(values: Iterable[float]) -> Bounded:
+def bounded_mean(values: Iterable[float]) -> Bounded:
     return Bounded(*t_test(list(values))[:3])
 
 
 def mean_size(changes: Iterable[float]) -> Bounded:
     """The mean absolute change, in which moves up and down do not cancel."""
-    size, low, high = mean(map(abs, changes))
+    size, low, high = bounded_mean(map(abs, changes))
     return Bounded(size, low and max(low, 0.0), high)
-
-
-def average(values: Iterable[float]) -> float | None:
-    return fmean(listed) if (listed := list(values)) else None
 
 
 def shown(found: Bounded) -> str:

@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 from typing import Literal
 
 from quad.plan.rubrics import Rubric
+from quad.stats.basics import mean
 from quad.stats.reliability import icc, repeat_sd
 from quad.validation.rubrics import core, high_stakes, production
 from quad.validation.rubrics.card import (
@@ -18,7 +19,7 @@ from quad.validation.rubrics.card import (
     TraitFigures,
     reaches,
 )
-from quad.validation.rubrics.findings import Findings, average
+from quad.validation.rubrics.findings import Findings
 from quad.validation.rubrics.fixtures import fixtures, pin
 from quad.validation.rubrics.scale import digest_of, has_scale, prompt_hash, score_ids
 from quad.validation.rubrics.structure import structure
@@ -136,7 +137,7 @@ def _card(
 
 def _figures(trial: Trial, trait: str) -> TraitFigures:
     rows = list(core.repeat_table(trial, trait).values())
-    means = {x: average(trial.scores(trial.of_kind(x), trait).values()) for x in QUALITIES}
+    means = {x: mean(trial.scores(trial.of_kind(x), trait).values()) for x in QUALITIES}
     return TraitFigures(
         id=trait,
         good=means["good"],
@@ -144,7 +145,7 @@ def _figures(trial: Trial, trait: str) -> TraitFigures:
         bad=means["bad"],
         repeat_sd=repeat_sd(rows).estimate,
         repeat_icc=icc(rows).estimate,
-        drop=average(-change for change in trial.changes(trial.damaging(trait), trait).values()),
+        drop=mean(-change for change in trial.changes(trial.damaging(trait), trait).values()),
     )
 
 

@@ -5,7 +5,7 @@ from itertools import combinations
 from quad.plan.rubrics.model import OVERALL
 from quad.stats.reliability import weighted_kappa
 from quad.validation.rubrics.core import moves
-from quad.validation.rubrics.findings import Findings, Needs, at_least, mean, shown
+from quad.validation.rubrics.findings import Findings, Needs, at_least, bounded_mean, shown
 from quad.validation.rubrics.scale import ranks, trait_ids
 from quad.validation.rubrics.texts import QUALITIES, STYLES
 from quad.validation.rubrics.trial import Trial
@@ -26,7 +26,7 @@ def fairness(trial: Trial) -> Findings:
             if moved := moves(found, trial, style, variants, trait):
                 found.explain(f"Other {style} phrasing moves {trait} {moved}.", suggestion)
         if len(changes := trial.changes(variants, OVERALL)) >= limits.texts:
-            shift, most = mean(changes.values()), limits.style_shift
+            shift, most = bounded_mean(changes.values()), limits.style_shift
             needs = Needs(f"within ±{most:g}", -most, most)
             if not found.holds(f"{style}: {OVERALL} shift", shift, len(changes), needs):
                 problem = f"Other {style} phrasing shifts the overall score by {shown(shift)}."

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from quad.analysis.rows import analyze
+from quad.analysis.analyze import analyze
 from quad.report.markdown import summary_markdown
 from quad.report.provenance import Provenance
 from tests.integrity.claims.marked import audit, faults, places, written

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from quad.report import markdown, terminal
+from quad.report.grid import Grid
 from quad.report.html import environment
-from quad.report.sections import Grid
 
 
 @dataclass(frozen=True)
@@ -30,4 +30,4 @@ class Page:
         return "\n\n".join(blocks) + "\n"
 
     def html(self) -> Iterator[str]:
-        return environment().get_template("grades.html").generate(title=self.title, page=self)
+        return environment().get_template("grids.html").generate(title=self.title, page=self)

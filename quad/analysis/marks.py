@@ -11,6 +11,8 @@ from quad.judging.rubrics import CriterionGrade, Grade
 from quad.plan.rubrics import INVALID, Rubric
 from quad.plan.rubrics.items import Item, Truth
 from quad.plan.rubrics.model import OVERALL
+from quad.stats.basics import mean
+from quad.stats.reliability import correlation
 
 _ROUNDING = 1e-9
 
@@ -133,39 +135,28 @@ def marks_of(rubric: Rubric, item: Item, key: str, grades: Sequence[Grade]) -> l
     return marks
 
 
-def mean_of(values: Sequence[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return statistics.fmean(known) if known else None
-
-
 def agreement(marks: Sequence[Mark]) -> Agreement | None:
     labelled = [mark for mark in marks if mark.exact is not None]
     if not labelled:
         return None
     errors = [mark.error for mark in labelled if mark.error is not None]
+    points = [
+        (mark.expected, mark.truth.score)
+        for mark in labelled
+        if mark.expected is not None and mark.truth and mark.truth.score is not None
+    ]
     return Agreement(
         n=len(labelled),
-        exact=mean_of([mark.exact for mark in labelled]),
-        within_one=mean_of([mark.within_one for mark in labelled]),
-        mean_absolute_error=mean_of([abs(error) for error in errors]),
-        mean_error=mean_of(errors),
-        correlation=_correlation(labelled),
+        exact=mean([mark.exact for mark in labelled]),
+        within_one=mean([mark.within_one for mark in labelled]),
+        mean_absolute_error=mean([abs(error) for error in errors]),
+        mean_error=mean(errors),
+        correlation=correlation(*zip(*points, strict=True)).estimate if points[2:] else None,
     )
 
 
-def _correlation(marks: Sequence[Mark]) -> float | None:
-    points = [
-        (mark.expected, mark.truth.score)
-        for mark in marks
-        if mark.expected is not None and mark.truth and mark.truth.score is not None
-    ]
-    ours, theirs = [x for x, _ in points], [y for _, y in points]
-    if len(points) < 3 or len(set(ours)) == 1 or len(set(theirs)) == 1:
-        return None
-    return statistics.correlation(ours, theirs)
-
-
-def noise_between(readings: Sequence[tuple[Reading, Reading]]) -> Noise | None:
+def noise(marks: Sequence[Mark]) -> Noise | None:
+    readings = (pair for mark in marks for pair in mark.reruns)
     usable = [(a, b) for a, b in readings if not {a.label, b.label} & {None, INVALID}]
     if not usable:
         return None
@@ -175,12 +166,8 @@ def noise_between(readings: Sequence[tuple[Reading, Reading]]) -> Noise | None:
     return Noise(
         n=len(usable),
         changed=statistics.fmean(a.differs(b) for a, b in usable),
-        mean_change=mean_of(changes),
+        mean_change=mean(changes),
     )
-
-
-def noise(marks: Sequence[Mark]) -> Noise | None:
-    return noise_between([pair for mark in marks for pair in mark.reruns])
 
 
 def by_criterion(marks: Sequence[Mark]) -> dict[str, list[Mark]]:
