@@ -37,6 +37,25 @@ def test_what_follows_a_forced_quote_counts_only_as_much_as_the_quote(read):
     assert reply.probabilities == [approx({"A": 0.209, "B": 0.791})]
 
 
+def caps(server):
+    return [chat.get("max_tokens") or chat["options"]["num_predict"] for chat in server.chats]
+
+
+def test_a_batch_reads_letters_from_one_token_where_the_quote_is_unlikely(read, server):
+    first = says('"', [step('"', {"B": 0.6, " A": 0.1, "A": 0.1, '"': 0.01})], "length", tokens=1)
+    reply = read(choice("AB", "AB", "AB"), first, first, first)
+    assert reply.probabilities == [approx({"A": 0.25, "B": 0.75})] * 3
+    assert (reply.picks, caps(server)) == (["B"] * 3, [1, 1, 1])
+
+
+def test_a_batch_reads_on_after_a_quote_that_the_model_wanted(read, server):
+    quote = step('"', {'"': 0.5, "B": 0.5})
+    whole = says('"A', [quote, step("A", {"A": 1})], "length", tokens=2)
+    reply = read(choice("AB", "AB", "AB"), says('"', [quote], "length", tokens=1), *[whole] * 3)
+    assert reply.probabilities == [approx({"A": 0.5, "B": 0.5})] * 3
+    assert caps(server) == [1, 2, 2, 2]
+
+
 def test_a_server_that_masks_first_is_read_after_the_quote(read):
     steps = [step('"', {'"': 1}), step("A", {"A": 0.9, "B": 0.1})]
     assert read(choice("AB"), says('"A"', steps)).probabilities == [approx({"A": 0.9, "B": 0.1})]
@@ -66,8 +85,7 @@ def test_reasoning_that_the_server_took_out_of_the_text_is_skipped(read):
 def test_a_model_that_cannot_stop_reasoning_is_given_room(read, server):
     reply = read(choice("AB", "AB"), says("<think>Let", ending="length", tokens=2))
     assert reply.mode == "probabilities"
-    caps = [chat.get("max_tokens") or chat["options"]["num_predict"] for chat in server.chats]
-    assert caps == [2, 1026, 1026]
+    assert caps(server) == [2, 1026, 1026]
 
 
 def test_ten_is_not_read_as_one(read, server):

@@ -1,7 +1,7 @@
 """Turning a server's completions into the protocol's replies."""
 
 import random
-from dataclasses import replace
+from string import ascii_letters
 
 from quad.engines.protocol import Choices, Choose, Generate, Question, Text
 from quad.engines.sampling import draw, first_stop
@@ -13,6 +13,8 @@ from quad.engines.server.labels import Labels, constraint, steps_of, weigh, writ
 REASONING_TOKENS = 1024
 # Labels that share a first token are told apart by a second request, above this probability.
 WORTH_A_REQUEST = 0.01
+# What follows an opening quote is not decoded if the quote has less than this share of the weight.
+WORTH_A_TOKEN = 0.05
 
 
 def generate(request: Generate, complete: Complete) -> Text:
@@ -59,10 +61,16 @@ class _Reader:
         self._request = request
         self._complete = complete
         self._spare_tokens = 0
+        # Finding out that one token does not do costs a request, which only a batch wins back.
+        self._one_token_does = len(request.questions) > 2
         self.completions: list[Completion] = []
 
     def read(self, question: Question, labels: Labels) -> tuple[str, dict[str, float] | None]:
         """The label written, and every label's probability if the server gave any."""
+        if self._one_token_does and set(labels) <= set(ascii_letters):
+            if shares := self._read_one_token(question, labels):
+                return max(shares, key=shares.__getitem__), shares
+            self._one_token_does = False
         written, reply = self._ask(question, labels)
         weights = weigh(steps_of(reply.answer, reply.steps), labels)
         total = sum(weights.values())
@@ -80,16 +88,29 @@ class _Reader:
                 )
         return written, shares
 
+    def _read_one_token(self, question: Question, labels: Labels) -> dict[str, float] | None:
+        """Letters' probabilities from the rivals of a forced quote that the model did not want."""
+        steps = self._send(question, labels, 1).steps
+        if len(steps) != 1 or steps[0].token not in ('"', *(f'"{label}' for label in labels)):
+            return None
+        weights = weigh(steps, labels)
+        total, undecided = sum(weights.values()), steps[0].probability * (steps[0].token == '"')
+        if not undecided < WORTH_A_TOKEN * total:
+            return None
+        return {label: weights.get((label,), 0.0) / total for label in labels}
+
     def _ask(self, question: Question, labels: Labels) -> tuple[str, Completion]:
-        request = self._request
-        schema, tokens = constraint(labels)
-        prompt = request.prompt(question)
-        ask = Ask(request.model, prompt, tokens, request.temperature, request.seed, schema=schema)
         while True:
-            reply = self._complete(replace(ask, max_tokens=tokens + self._spare_tokens))
-            self.completions.append(reply)
+            reply = self._send(question, labels)
             if (label := written_label(reply.answer, labels, reply.cut)) is not None:
                 return label, reply
             if self._spare_tokens or not reply.cut:
                 raise UnusableError(f"the reply {reply.text[-80:]!r} is none of the labels")
             self._spare_tokens = REASONING_TOKENS
+
+    def _send(self, question: Question, labels: Labels, cap: int | None = None) -> Completion:
+        request, (schema, tokens) = self._request, constraint(labels)
+        prompt, cap = request.prompt(question), cap or tokens + self._spare_tokens
+        ask = Ask(request.model, prompt, cap, request.temperature, request.seed, schema=schema)
+        self.completions.append(self._complete(ask))
+        return self.completions[-1]
