@@ -136,11 +136,11 @@ def test_a_reply_that_is_no_label_is_unusable(read, text):
 
 
 def test_questions_go_one_a_request_in_order_and_never_see_each_other(read, server):
-    reply = read(choice("AB", "123", ["Yes", "No"]))
+    reply = read(choice("45", "123", ["Yes", "No"]))
     assert [chat["messages"] for chat in server.chats] == [
         [{"role": "user", "content": f"Context. Question {n}?"}] for n in range(3)
     ]
-    assert [list(each) for each in reply.probabilities] == [["A", "B"], list("123"), ["Yes", "No"]]
+    assert [list(each) for each in reply.probabilities] == [list("45"), list("123"), ["Yes", "No"]]
     assert [sum(each.values()) for each in reply.probabilities] == approx([1, 1, 1])
 
 
