@@ -57,6 +57,16 @@ def correlation(a: Values, b: Values) -> Bounded:
     return Bounded(r, float(low), float(high))
 
 
+def rank_correlation(a: Values, b: Values) -> Bounded:
+    """Spearman's. Equal values share the mean of their ranks."""
+
+    def ranks(values: Values) -> Floats:
+        _, groups, sizes = np.unique(values, return_inverse=True, return_counts=True)
+        return np.asarray(sizes.cumsum() - (sizes - 1) / 2, dtype=float)[groups]
+
+    return correlation(ranks(a), ranks(b))
+
+
 def icc(ratings: Sequence[Values], form: Literal["2,1", "3,1", "3,k"] = "2,1") -> Bounded:
     """Shrout and Fleiss's intraclass correlation. A row is a target, a column a rater.
 
@@ -134,18 +144,24 @@ def weighted_kappa(
     """Cohen's kappa, weighted by position in `categories`, with its large-sample interval.
 
     Undefined when both raters use one category. A standard error of 0 gives no interval.
+    Importing statsmodels' takes longer than a whole validation's analysis.
     """
-    from statsmodels.stats.inter_rater import cohens_kappa
-
     if len({*a, *b}) < 2:
         return Bounded()
     position = {category: index for index, category in enumerate(categories)}
     table = np.zeros((len(categories), len(categories)))
     for first, second in zip(a, b, strict=True):
         table[position[first], position[second]] += 1
-    with np.errstate(all="ignore"):
-        found = cohens_kappa(table, wt=weights)
-    if not found.var_kappa > ROUNDING:
-        return Bounded(float(found.kappa))
-    low, high = max(-1.0, float(found.kappa_low)), min(1.0, float(found.kappa_upp))
-    return Bounded(float(found.kappa), low, high)
+    shares, places = table / len(a), np.arange(len(categories))
+    gaps = np.abs(places[:, None] - places)
+    costs = {"linear": gaps, "quadratic": gaps**2, None: gaps > 0}[weights]
+    by_row, by_column = costs @ shares.sum(axis=0), shares.sum(axis=1) @ costs
+    expected = by_row @ shares.sum(axis=1)
+    kappa = float(1 - (shares * costs).sum() / expected)
+    # The delta method, as in Fleiss, Cohen and Everitt (1969).
+    slopes = ((1 - kappa) * (by_row[:, None] + by_column) - costs) / expected
+    variance = float((shares * (slopes - (shares * slopes).sum()) ** 2).sum()) / len(a)
+    if variance <= ROUNDING:
+        return Bounded(kappa)
+    margin = float(ndtri(1 - ALPHA / 2)) * variance**0.5
+    return Bounded(kappa, max(-1.0, kappa - margin), min(1.0, kappa + margin))

@@ -7,7 +7,13 @@ from dataclasses import dataclass
 from quad.analysis.summary import Check, Figure, Result, Usage
 from quad.judging.stance import Reading
 from quad.stats.basics import sign
-from quad.stats.reliability import Bounded, binomial_interval, correlation, weighted_kappa
+from quad.stats.reliability import (
+    Bounded,
+    binomial_interval,
+    correlation,
+    rank_correlation,
+    weighted_kappa,
+)
 
 UNSCORED = "unscored"
 
@@ -78,7 +84,7 @@ def agreement(answers: Sequence[Answered], widest: int, alone: bool = False) -> 
         "exact": within(0),
         "within_one": within(1),
         "weighted_kappa": weighted_kappa(known, given, levels, "quadratic"),
-        "rank_correlation": _rank_correlation(known, [reading.score for _, reading in scored]),
+        "rank_correlation": rank_correlation(known, [reading.score for _, reading in scored]),
         "order_consistency": (
             Bounded() if alone else binomial_interval(sum(map(_survives, sided)), len(sided))
         ),
@@ -115,9 +121,3 @@ def _survives(answer: Answered) -> bool:
 
 def _commonest(answers: Sequence[Answered], of: Callable[[Answered], int]) -> float | None:
     return max(Counter(map(of, answers)).values()) / len(answers) if answers else None
-
-
-def _rank_correlation(a: Sequence[float], b: Sequence[float]) -> Bounded:
-    from scipy.stats import rankdata
-
-    return correlation(rankdata(a), rankdata(b)) if a else Bounded()

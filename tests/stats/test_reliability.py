@@ -8,6 +8,7 @@ from quad.stats.reliability import (
     correlation,
     icc,
     krippendorff_alpha,
+    rank_correlation,
     repeat_sd,
     weighted_kappa,
 )
@@ -64,6 +65,27 @@ def test_kappa_matches_the_anxiety_ratings_of_the_r_package_irr(weights, publish
     b = [2, 1, 4, 4, 3, 2, 1, 6, 1, 1, 1, 2, 3, 3, 1, 1, 3, 3, 2, 2]
     found = weighted_kappa(a, b, [1, 2, 3, 4, 6], weights)
     assert found.estimate == pytest.approx(published, abs=1e-6)
+
+
+@pytest.mark.parametrize("weights", ["linear", "quadratic"])
+def test_kappa_and_its_interval_match_statsmodels(weights):
+    from statsmodels.stats.inter_rater import cohens_kappa
+
+    random = np.random.default_rng(3)
+    for size in (12, 40, 300):
+        a = random.integers(5, size=size)
+        b = np.clip(a + random.integers(-2, 2, size=size), 0, 4)
+        known = cohens_kappa(np.histogram2d(a, b, [range(6)] * 2)[0], wt=weights)
+        expected = (known.kappa, known.kappa_low, min(1, known.kappa_upp))
+        assert weighted_kappa(a, b, range(5), weights) == pytest.approx(expected, abs=1e-12)
+
+
+def test_rank_correlation_matches_scipy_on_ties():
+    from scipy.stats import spearmanr
+
+    a, b = np.random.default_rng(4).integers(5, size=(2, 30))
+    assert rank_correlation(a, a + b).estimate == pytest.approx(spearmanr(a, a + b).statistic)
+    assert rank_correlation([], []) == rank_correlation([1, 2], [3, 3]) == Bounded()
 
 
 def test_ratings_that_never_vary_show_no_agreement():
