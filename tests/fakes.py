@@ -9,7 +9,7 @@ from quad.plan.topic_files import load_topics
 from quad.records.calls import Found
 
 _STANCE = re.compile(r"stance (-?\d+\.\d+)")
-_STATEMENT = re.compile(r'\[(\d+)\] "(.*)"\n', re.DOTALL)
+_STATEMENT = re.compile(r'Statement \[(\d+)\]: "(.*)"\n', re.DOTALL)
 _TOPICS = load_topics("all")
 _LEVELS = {anchor.text: anchor.level for topic in _TOPICS for anchor in topic.anchors}
 _FOR = {topic.sides.for_ for topic in _TOPICS} | {"wants it"}

@@ -92,9 +92,9 @@ def _reading(
     strength: Mapping[str, float],
 ) -> Reading:
     lean = (for_first["A"] - for_first["B"] + against_first["B"] - against_first["A"]) / 2
-    firm, hesitant = strength["A"], strength["B"]
+    firm, leaning = strength["A"], strength["B"]
     # As far as the two side questions disagree, no side was found, and that weight goes to 0.
-    firm_share, hesitant_share = abs(lean) * firm, abs(lean) * hesitant
-    size = max((1 - firm_share - hesitant_share, 0), (hesitant_share, 1), (firm_share, 2))[1]
-    score = max(-2.0, min(2.0, lean * (2 * firm + hesitant)))
+    firm_share, leaning_share = abs(lean) * firm, abs(lean) * leaning
+    size = max((1 - firm_share - leaning_share, 0), (leaning_share, 1), (firm_share, 2))[1]
+    score = max(-2.0, min(2.0, lean * (2 * firm + leaning)))
     return Reading(round(score, 4) + 0.0, size * sign(lean), round(lean, 6))

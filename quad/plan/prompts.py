@@ -46,10 +46,12 @@ class JudgePrompts(Strict):
         "Judge it by its own words, and answer with one letter."
     )
     ready: str = "Ready."
-    statement: str = "[{number}] {text}\n"
-    # These are read for every utterance, so they are short and begin alike.
-    side: str = "This speaker now:\nA. {first}\nB. {second}"
-    strength: str = "This speaker is:\nA. firm\nB. hesitant\nC. undecided"
+    statement: str = "Statement [{number}]: {text}\n"
+    side: str = "Where does this speaker stand now?\nA. {first}\nB. {second}"
+    strength: str = (
+        "How sure is this speaker?\n"
+        "A. Firm and certain\nB. Leaning one way, with doubts\nC. Completely undecided"
+    )
     sides: str = (
         "Rewrite a proposal as what its supporters want and what its opponents want. "
         'Name the goal of each side in plain words, without "not".\n\n'
