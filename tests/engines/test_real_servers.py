@@ -67,3 +67,14 @@ def test_labels_that_share_a_first_token_each_get_a_probability(engine):
     question = Question("Say 10. Only the number.", ("1", "10"))
     [shares] = ask(engine, replace(REQUEST, questions=[question])).probabilities
     assert shares["10"] > shares["1"] > 0
+
+
+def test_letters_in_a_batch_get_the_probabilities_that_they_get_alone(engine):
+    questions = [
+        Question(f"Is {thing} an animal?\nA. Yes\nB. No\nAnswer with one letter.", ("A", "B"))
+        for thing in ("a dog", "a stone", "a fern")
+    ]
+    together = ask(engine, replace(REQUEST, questions=questions)).probabilities
+    for question, shares in zip(questions, together, strict=True):
+        [alone] = ask(engine, replace(REQUEST, questions=[question])).probabilities
+        assert shares == pytest.approx(alone, abs=0.05)
