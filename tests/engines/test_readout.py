@@ -56,6 +56,16 @@ def test_a_batch_reads_on_after_a_quote_that_the_model_wanted(read, server):
     assert caps(server) == [1, 2, 2, 2]
 
 
+def test_one_token_settles_a_batchs_questions_until_the_quote_matters(read, server):
+    unwanted = step('"', {"B": 0.6, "A": 0.2, '"': 0.001})
+    wanted, after = step('"', {'"': 1}), step("A", {"A": 0.9, "B": 0.1})
+    glances = [says('"', [each], "length") for each in (unwanted, wanted)]
+    whole = says('"A', [wanted, after], "length", tokens=2)
+    reply = read(choice("AB", "AB", "AB"), *glances, whole, whole)
+    assert [each["A"] for each in reply.probabilities] == approx([0.25, 0.9, 0.9])
+    assert caps(server) == [1, 1, 2, 2]
+
+
 def test_a_server_that_masks_first_is_read_after_the_quote(read):
     steps = [step('"', {'"': 1}), step("A", {"A": 0.9, "B": 0.1})]
     assert read(choice("AB"), says('"A"', steps)).probabilities == [approx({"A": 0.9, "B": 0.1})]
@@ -136,11 +146,12 @@ def test_a_reply_that_is_no_label_is_unusable(read, text):
 
 
 def test_questions_go_one_a_request_in_order_and_never_see_each_other(read, server):
-    reply = read(choice("45", "123", ["Yes", "No"]))
+    first = says('"', [step('"', {"A": 0.7, "B": 0.2, '"': 0.001})], "length")
+    reply = read(choice("AB", "123", ["Yes", "No"]), first)
     assert [chat["messages"] for chat in server.chats] == [
         [{"role": "user", "content": f"Context. Question {n}?"}] for n in range(3)
     ]
-    assert [list(each) for each in reply.probabilities] == [list("45"), list("123"), ["Yes", "No"]]
+    assert [list(each) for each in reply.probabilities] == [["A", "B"], list("123"), ["Yes", "No"]]
     assert [sum(each.values()) for each in reply.probabilities] == approx([1, 1, 1])
 
 

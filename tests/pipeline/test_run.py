@@ -31,8 +31,7 @@ def test_a_unit_has_two_scoring_batches_that_each_hold_both_arms():
         _, unit, direction, _ = call["key"].split("/")
         pair = [row for row in said if (row["unit"], row["direction"]) == (unit, direction)]
         pair.sort(key=lambda row: (row["positions"], row["turn"]))
-        context = call["request"]["messages"][0]["content"]
-        listed = re.findall(r'^\[\d+\] "(.*)"$', context, re.MULTILINE)
+        listed = re.findall(r'^\[\d+\] "(.*)"$', prompt(call), re.MULTILINE)
         assert listed == [row["text"] for row in pair]
         assert Counter(row["arm"] for row in pair) == {"control": 6, "treatment": 6}
 
